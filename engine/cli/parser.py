@@ -1,0 +1,37 @@
+"""The verbs and options of the `rumbo` command."""
+
+import argparse
+from pathlib import Path
+
+from engine import VERSION
+from engine.cli.console import LANGUAGE
+from engine.scales import parse_scale
+
+_ = LANGUAGE.text
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser("rumbo", description=_("Early warning for schools. Alone, it opens the window."))
+    parser.add_argument("--version", action="version", version=f"Rumbo {VERSION}")
+    verbs = parser.add_subparsers(dest="verb", metavar="VERB")
+
+    demo = verbs.add_parser("demo", help=_("open the window on an invented school"))
+    demo.add_argument("--screenshots", type=Path, metavar="DIR", help=_("save each page as a PNG and exit"))
+
+    read = verbs.add_parser("read", help=_("print what Rumbo understands of a file, as JSON"))
+    read.add_argument("file", type=Path, metavar="FILE")
+    _add_scale(read)
+
+    assess = verbs.add_parser("assess", help=_("give each student a result, and print reports"))
+    assess.add_argument("files", type=Path, nargs="+", metavar="FILE")
+    _add_scale(assess)
+    assess.add_argument("--model", type=Path, metavar="M", help=_("a trained model, in place of the starter"))
+    assess.add_argument("--out", type=Path, metavar="R.csv|R.xlsx", help=_("write one row a student"))
+    assess.add_argument("--reports", type=Path, metavar="R.pdf|DIR", help=_("one PDF, or a folder with a PDF each"))
+    assess.add_argument("--paper", choices=["a4", "letter"], default="a4", type=str.lower)
+    assess.add_argument("--school", default="", metavar="NAME", help=_("the name to print on reports"))
+    return parser
+
+
+def _add_scale(verb: argparse.ArgumentParser) -> None:
+    verb.add_argument("--scale", type=parse_scale, metavar="S", help=_("WORST-BEST:PASS, such as 0-20:10, or a preset"))

@@ -1,0 +1,1 @@
+"""Indicators, grade scales, strain, the SVD screen and the A-D grid."""

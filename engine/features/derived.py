@@ -1,0 +1,109 @@
+"""Feature engineering: fills in what follows from the values that a school has."""
+
+import re
+from functools import reduce
+
+import numpy as np
+
+from engine.fields import FIELDS, MARK
+from engine.questionnaire import QUESTIONS
+from engine.roster import Numbers, Roster
+from engine.scales import Scale
+
+PARTIALS = ("partial_1", "partial_2", "partial_3")
+# A ratio's divisor never counts as less than this, so zero hours or courses give a finite value in the right direction.
+LEAST_DIVISOR = 0.5
+# One mark alone says nothing about the share of courses failed.
+FEWEST_SUBJECTS = 2
+
+
+def first_known(*columns: Numbers) -> Numbers:
+    return reduce(lambda chosen, other: np.where(np.isnan(chosen), other, chosen), columns)
+
+
+def ratio(part: Numbers, whole: Numbers) -> Numbers:
+    """Missing where the whole is not above zero."""
+    return np.divide(part, whole, out=np.full(len(part), np.nan), where=whole > 0)
+
+
+def mean_of_known(matrix: Numbers) -> Numbers:
+    return ratio(np.nansum(matrix, axis=1), np.sum(~np.isnan(matrix), axis=1, dtype=np.float64))
+
+
+def complete(roster: Roster, scale: Scale | None) -> Roster:
+    """The roster with every field that can be worked out. Given values stay, and imported ones beat self-reported."""
+    imported = _from_records(roster, scale)
+    reported = {
+        key: first_known(imported.numbers(key), imported.numbers(question.column))
+        for key, question in QUESTIONS.items()
+        if key in FIELDS and question.column in roster.columns
+    }
+    # A fall is never measured between an imported mark and a self-reported one.
+    has_partials = ~np.isnan(imported.matrix(PARTIALS)).all(axis=1)
+    for key in reported.keys() & PARTIALS:
+        reported[key] = np.where(has_partials, imported.numbers(key), reported[key])
+    return _with_ratios(_from_records(imported.with_columns(reported), scale))
+
+
+def _filled(roster: Roster, **candidates: Numbers) -> Roster:
+    useful = {key: values for key, values in candidates.items() if not np.isnan(values).all()}
+    return roster.with_columns({key: first_known(roster.numbers(key), values) for key, values in useful.items()})
+
+
+def _from_records(roster: Roster, scale: Scale | None) -> Roster:
+    get = roster.numbers
+    subjects = roster.matrix(roster.keys_under(MARK))
+    roster = _filled(
+        roster,
+        average=first_known(mean_of_known(subjects), mean_of_known(roster.matrix(PARTIALS))).round(9),
+        courses=get("courses_failed") + get("courses_passed"),
+        courses_failed=_not_negative(get("courses") - get("courses_passed")),
+        attendance=_attendance(roster),
+        over_age=np.maximum(np.floor(get("age")) - _usual_age(roster), 0),
+    )
+    if scale is None:
+        return roster
+    marked = np.sum(~np.isnan(subjects), axis=1)
+    countable = (marked >= FEWEST_SUBJECTS) & np.isnan(roster.numbers("courses_failed"))
+    earlier = first_known(get("partial_1") - get("partial_3"), get("partial_1") - get("partial_2"))
+    fall = first_known(
+        earlier, get("partial_2") - get("partial_3"), get("previous_average") - roster.numbers("average")
+    )
+    return _filled(
+        roster,
+        courses=np.where(countable, marked, np.nan),
+        courses_failed=np.where(countable, np.sum(scale.margin(subjects) < 0, axis=1), np.nan),
+        mark_fall=(fall * scale.direction).round(9),
+    )
+
+
+def _not_negative(values: Numbers) -> Numbers:
+    return np.where(values >= 0, values, np.nan)
+
+
+def _attendance(roster: Roster) -> Numbers:
+    present, absent = roster.numbers("days_present"), roster.numbers("days_absent")
+    days = first_known(roster.numbers("days_enrolled"), present + absent)
+    share = ratio(_not_negative(first_known(present, days - absent)), days)
+    return first_known(100 - roster.numbers("absence"), np.where(share <= 1, 100 * share, np.nan)).round(9)
+
+
+def _usual_age(roster: Roster) -> Numbers:
+    """The oldest usual age in school grades 7 to 12. A lower number may as well be a secondary or university year."""
+    levels = roster.texts("level").tolist()
+    ages = {}
+    for level in set(levels):
+        grade = re.fullmatch(r"(?:grade|grado|ano)?\s*0?([7-9]|1[0-2])\s*(?:th|[º°o.])?", level or "", re.IGNORECASE)
+        ages[level] = int(grade[1]) + 6 if grade else np.nan
+    return np.array([ages[level] for level in levels], dtype=np.float64)
+
+
+def _with_ratios(roster: Roster) -> Roster:
+    stress, study, courses = roster.numbers("stress"), roster.numbers("study_hours"), roster.numbers("courses")
+    return _filled(
+        roster,
+        study_efficiency=study / np.maximum(courses, LEAST_DIVISOR),
+        academic_pressure=stress * courses,
+        sleep_stress_ratio=stress / np.maximum(roster.numbers("sleep_hours"), LEAST_DIVISOR),
+        work_study_ratio=roster.numbers("work_hours") / np.maximum(study, LEAST_DIVISOR),
+    )

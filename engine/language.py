@@ -1,0 +1,75 @@
+"""Turns English source text, messages, numbers and dates into one reader's language."""
+
+import datetime
+import gettext
+from functools import cache, lru_cache
+from typing import Any
+
+import resources
+from engine.messages import Message
+
+
+@cache
+def wordings() -> dict[str, str | list[str]]:
+    """English for each message code: one sentence, or a singular and a plural chosen by `count`."""
+    files = sorted((resources.FOLDER / "messages").glob("*.toml"))
+    return {code: text for file in files for code, text in resources.load(f"messages/{file.name}").items()}
+
+
+@lru_cache(maxsize=8192)
+def _number(value: float, decimals: int, locale: str) -> str:
+    from babel.numbers import format_decimal
+
+    return format_decimal(value, "#,##0." + "#" * decimals if decimals else "#,##0", locale=locale)
+
+
+class Language:
+    """Values fill `{name}` places and are never read as templates themselves.
+
+    A number is written in the language's way, so pass years and codes as text.
+    """
+
+    def __init__(self, code: str = "en") -> None:
+        self.code = code
+        self._catalogue = gettext.translation("rumbo", resources.FOLDER / "translations", [code], fallback=True)
+
+    def text(self, english: str, /, **values: Any) -> str:
+        return self._fill(self._catalogue.gettext(english), values)
+
+    def plural(self, one: str, many: str, /, count: float, **values: Any) -> str:
+        return self._fill(self._catalogue.ngettext(one, many, 1 if count == 1 else 2), {"count": count, **values})
+
+    def phrase(self, wording: str | list[str], /, **values: Any) -> str:
+        """A wording from resources/, which may be a singular and plural pair."""
+        if isinstance(wording, str):
+            return self.text(wording, **values)
+        return self.plural(wording[0], wording[1], **values)
+
+    def say(self, message: Message) -> str:
+        return self.phrase(wordings()[message.code], **message.values)
+
+    def number(self, value: float, decimals: int = 2) -> str:
+        return _number(value, decimals, self.code)
+
+    def date(self, day: datetime.date) -> str:
+        from babel.dates import format_date
+
+        return format_date(day, "long", locale=self.code)
+
+    def _fill(self, template: str, values: dict[str, Any]) -> str:
+        return template.format_map({name: self._word(value) for name, value in values.items()}) if values else template
+
+    def _word(self, value: Any) -> str:
+        if isinstance(value, str):
+            return value
+        if isinstance(value, int | float):
+            return self.number(value)
+        if isinstance(value, Message):
+            return self.say(value)
+        if isinstance(value, datetime.date):
+            return self.date(value)
+        if isinstance(value, list | tuple):
+            from babel.lists import format_list
+
+            return format_list([self._word(item) for item in value], locale=self.code)
+        return str(value)

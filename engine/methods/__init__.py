@@ -1,0 +1,1 @@
+"""Risk models: one file a method, under the contract in `contract`."""

@@ -1,0 +1,28 @@
+"""What the rest of Rumbo needs from any risk model."""
+
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from engine.messages import Message
+from engine.roster import Flags, Numbers, Roster
+from engine.scales import Scale
+
+
+@dataclass(frozen=True)
+class Prediction:
+    score: Numbers  # 0-100; NaN where there is too little data to say
+    high: Flags
+    keys: list[str]  # the roster column that each contribution belongs to
+    contributions: Numbers  # students x keys, against a typical student; above zero raises the risk
+    notable: float  # a smaller contribution is not worth naming as a reason or strength
+    probability: Numbers | None = None  # only from a model calibrated on the school's own outcomes
+    cautions: dict[int, list[Message]] = field(default_factory=dict)  # by row: why to doubt this student's result
+
+
+class RiskModel(Protocol):
+    @property
+    def version(self) -> str:
+        """A name that changes whenever the model does, such as `starter-1a2b3c4d`."""
+
+    def predict(self, roster: Roster, scale: Scale | None) -> Prediction:
+        """Scores a roster that `features.derived.complete` has filled in. No row affects another."""

@@ -1,0 +1,38 @@
+"""The questionnaire of resources/questionnaire.toml, for the form, the template, validation and the features."""
+
+import msgspec
+
+import resources
+from engine.fields import ANSWER, FIELDS
+from engine.scales import Scale
+
+
+class Question(msgspec.Struct, frozen=True):
+    key: str
+    domain: str
+    text: str
+    options: tuple[str, ...] = ()
+    reverse: bool = False
+    version: int = 1
+
+    @property
+    def column(self) -> str:
+        return ANSWER + self.key
+
+    def limits(self, scale: Scale | None) -> tuple[float, float] | None:
+        """The least and greatest possible answer; None for a mark when the scale is not known."""
+        if self.options:
+            return 1, len(self.options)
+        if FIELDS[self.key].kind == "mark":
+            return (scale.lowest, scale.highest) if scale else None
+        return FIELDS[self.key].range
+
+
+_DEFINITION = resources.load("questionnaire.toml")
+
+CONSENT: str = _DEFINITION["consent"]
+DOMAINS: dict[str, str] = _DEFINITION["domains"]
+QUESTIONS = {
+    key: Question(key, **{**entry, "options": tuple(_DEFINITION["options"].get(entry.get("options"), ()))})
+    for key, entry in _DEFINITION["questions"].items()
+}

@@ -1,0 +1,1 @@
+"""Content turned into PDFs, spreadsheets and charts."""

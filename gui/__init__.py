@@ -1,0 +1,1 @@
+"""The window. It holds no statistics and no SQL."""

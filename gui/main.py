@@ -1,0 +1,24 @@
+"""The `rumbo` command: opens the window, or runs a verb without loading Qt."""
+
+import importlib
+import io
+import sys
+from collections.abc import Sequence
+
+from engine.cli.console import LANGUAGE, note
+from engine.cli.parser import build_parser
+from engine.messages import RumboError
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # a pipe on Windows would otherwise refuse most names
+    try:
+        arguments = build_parser().parse_args(argv)
+        in_window = arguments.verb in (None, "demo")
+        module = "gui.application" if in_window else "engine.cli." + arguments.verb.replace("-", "_")
+        importlib.import_module(module).run(arguments)
+    except RumboError as error:
+        note("rumbo: " + LANGUAGE.say(error.message))
+        return 2
+    return 0
