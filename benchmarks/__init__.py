@@ -1,0 +1,1 @@
+"""Rumbo beside its peers. Run `python -m benchmarks`."""
