@@ -1,4 +1,4 @@
-"""The keys that name a roster's columns: the fields of resources/fields.toml, and five open families."""
+"""The keys that name a roster's columns: the fields of resources/fields.toml, and six open families."""
 
 from typing import Literal
 
@@ -7,10 +7,12 @@ import msgspec
 import resources
 
 ANSWER = "answer:"  # + a question's key; always a number
+CONTACT = "contact:"  # + the header of a phone, address, guardian or other detail that only identifies; text
 MARK = "mark:"  # + a subject, as the school names it
 OTHER_ID = "id:"  # + the name of a further id, such as a national one
 OWN = "own:"  # + the header of a column that is the school's own; numbers or text
 PROTECTED = "protected:"  # + the header of a protected trait that has no field, or whose field is taken
+NATIONAL_ID = OTHER_ID + "national"  # RUT, DNI, CURP, CPF and the like
 
 
 class Field(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -34,7 +36,7 @@ def is_protected(key: str) -> bool:
 
 
 def is_identity(key: str) -> bool:
-    return key.startswith(OTHER_ID) or (key in FIELDS and FIELDS[key].role == "identity")
+    return key.startswith((OTHER_ID, CONTACT)) or (key in FIELDS and FIELDS[key].role == "identity")
 
 
 def is_mark(key: str) -> bool:

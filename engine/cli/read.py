@@ -1,0 +1,27 @@
+"""`rumbo read`: what Rumbo understands of a file, as JSON."""
+
+import argparse
+import sys
+
+import msgspec
+
+from engine.cli.console import LANGUAGE, show_progress
+from engine.features.derived import complete
+from engine.importing.reading import read_files
+
+_ALWAYS_SHOWN = ("student_id", "name", "group", "average", "attendance")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    reading = read_files([arguments.file], arguments.scale, progress=show_progress)
+    roster = complete(reading.roster, arguments.scale)
+    blank = dict.fromkeys([*_ALWAYS_SHOWN, *roster.columns])
+    result = {
+        "students": [blank | row for row in roster.rows()],
+        "problems": [
+            {"where": LANGUAGE.say(problem.where), "message": LANGUAGE.say(problem.message)}
+            for problem in reading.problems
+        ],
+        "columns": [{"header": column.header, "meaning": column.meaning} for column in reading.columns],
+    }
+    sys.stdout.write(msgspec.json.format(msgspec.json.encode(result)).decode() + "\n")

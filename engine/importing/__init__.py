@@ -1,0 +1,1 @@
+"""The importer: file -> cells -> table -> meanings -> checked records. `reading.read` is its front door."""

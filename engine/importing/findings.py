@@ -1,0 +1,48 @@
+"""What a reading has to show and to ask."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from engine.importing.choices import Address
+from engine.messages import Message
+
+MOST_PROBLEMS_OF_A_KIND = 200  # in one column or table; the rest are counted in one more problem
+
+
+@dataclass(frozen=True)
+class Problem:
+    address: Address  # with a row and a column, it is a key for `Choices.mended`
+    message: Message
+
+    @property
+    def where(self) -> Message:
+        return self.address.where()
+
+
+@dataclass(frozen=True)
+class Question:
+    """Its answer is one of `options`, put under `subject` in the field of `Choices` that `choice` names."""
+
+    choice: Literal["meanings", "markers", "name_matches"]
+    subject: str | Address
+    message: Message
+    options: tuple[str | bool, ...]
+
+
+@dataclass(frozen=True)
+class Column:
+    header: str  # its key in `Choices.meanings`
+    address: Address
+    meaning: str
+    key: str | None  # where its values are in the roster; None if it is left out
+    samples: tuple[str, ...]
+    doubtful: bool = False
+    alternatives: tuple[str, ...] = ()
+
+
+@dataclass
+class Findings:
+    columns: list[Column] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    questions: list[Question] = field(default_factory=list)
+    skipped: list[Problem] = field(default_factory=list)  # totals, notes and sheets that plainly hold no students

@@ -1,0 +1,28 @@
+"""How much Rumbo reads. docs/importing.md states the same figures."""
+
+from engine.messages import RumboError
+
+MEGABYTE = 2**20
+MOST_FILE_BYTES = 500 * MEGABYTE
+MOST_UNPACKED_BYTES = 2000 * MEGABYTE
+MOST_ROWS = 2_000_000
+MOST_COLUMNS = 2_000
+MOST_CELLS = 50_000_000
+
+
+def check_extent(file: str, rows: int, columns: int) -> None:
+    if rows > MOST_ROWS or columns > MOST_COLUMNS or rows * columns > MOST_CELLS:
+        raise RumboError(
+            "import_too_many_cells",
+            file=file,
+            rows=rows,
+            columns=columns,
+            most_rows=MOST_ROWS,
+            most_columns=MOST_COLUMNS,
+            most_cells=MOST_CELLS,
+        )
+
+
+def check_unpacked(file: str, size: int) -> None:
+    if size > MOST_UNPACKED_BYTES:
+        raise RumboError("import_unpacks_too_big", file=file, most=MOST_UNPACKED_BYTES // MEGABYTE)

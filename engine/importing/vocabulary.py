@@ -1,0 +1,2 @@
+def is_known_header(text: str) -> bool:
+    return False

@@ -1,0 +1,119 @@
+"""What the workbook reader does not tell: how far a sheet reaches, how numbers are shown, and missing results.
+
+The reader lays a sheet out in full, so one far-away cell would exhaust the memory before it could be refused.
+"""
+
+import re
+import struct
+import zipfile
+from dataclasses import dataclass, field
+from xml.etree import ElementTree
+
+from engine.importing import limits
+from engine.importing.cells import UNCALCULATED, Cell, Sheet, column_letters, column_number
+from engine.messages import RumboError
+
+_PERCENT = "%"
+_BUILT_IN_FORMATS = {"9": _PERCENT, "10": _PERCENT}
+_HARMLESS_CELLS = 2_000_000
+_NARROW = 52  # columns A to AZ
+_WIDE_COLUMN = re.compile(rb' r="([B-Z][A-Z]|[A-Z]{3})\d')
+_FILLED_CELL = re.compile(rb' r="([A-Z]{1,3})(\d+)"[^<>]*(?<!/)><(?!/)')
+_NO_RESULT = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
+_ADDRESS = re.compile(rb' r="([A-Z]{1,3})(\d+)"')
+_XLSB_EXTENT = b"\x94\x01\x10"
+
+
+@dataclass
+class Survey:
+    has_merges: bool = False
+    formats: dict[tuple[int, int], str] = field(default_factory=dict)  # "%", or the zeros that pad an id
+    uncalculated: list[tuple[int, int]] = field(default_factory=list)
+
+    def apply(self, sheet: Sheet) -> Sheet:
+        """The sheet as its user sees it."""
+        changes: dict[tuple[int, int], Cell] = dict.fromkeys(self.uncalculated, UNCALCULATED)
+        height = sheet.height
+        for (row, column), shown in self.formats.items():
+            value = sheet.columns[column][row] if row < height and column < len(sheet.columns) else ""
+            if isinstance(value, float) and shown == _PERCENT:
+                changes[row, column] = f"{100 * value:.12g}%"
+            elif isinstance(value, float) and value.is_integer():
+                changes[row, column] = f"{value:0{len(shown)}.0f}"
+        return sheet.changed(changes) if changes else sheet
+
+
+def survey_workbook(file: str, archive: zipfile.ZipFile) -> dict[str, Survey]:
+    """A survey for each sheet of an xlsx file. For other formats it only checks the size, and names no real sheet."""
+    parts = {name.lower().replace("\\", "/"): name for name in archive.namelist()}
+
+    def part(ending: str) -> bytes:
+        return next((archive.read(name) for path, name in parts.items() if path.endswith(ending.lower())), b"")
+
+    if not (workbook := part("workbook.xml")):
+        binary_sheets = [name for path, name in parts.items() if re.search(r"worksheets/[^/]+\.bin$", path)]
+        for name in binary_sheets:
+            with archive.open(name) as stream:
+                _check_xlsb_extent(file, stream.read(1024))
+        return {} if binary_sheets else {"": Survey()}
+    targets = {link.get("Id"): link.get("Target", "") for link in ElementTree.fromstring(part("workbook.xml.rels"))}
+    styles = _telling_styles(part("styles.xml"))
+    surveys = {}
+    for sheet in ElementTree.fromstring(workbook).iterfind(".//{*}sheet"):
+        link = next((value for key, value in sheet.items() if key.endswith("}id")), None)
+        name = sheet.get("name", "")
+        surveys[name] = _survey(file, name, part(targets[link].lstrip("./")) if link in targets else b"", styles)
+    return surveys
+
+
+def _telling_styles(styles: bytes) -> dict[bytes, str]:
+    """The cell styles that show a number as a percentage or with leading zeros."""
+    if not styles:
+        return {}
+    root = ElementTree.fromstring(styles)
+    formats = dict(_BUILT_IN_FORMATS)
+    for entry in root.iterfind("{*}numFmts/{*}numFmt"):
+        code = re.sub(r'"[^"]*"|\\.|_.', "", entry.get("formatCode", ""))  # a quoted % is only decoration
+        if _PERCENT in code or re.fullmatch("0{2,30}", code):
+            formats[entry.get("numFmtId", "")] = _PERCENT if _PERCENT in code else code
+    used = (style.get("numFmtId", "") for style in root.iterfind("{*}cellXfs/{*}xf"))
+    return {b"%d" % index: formats[number] for index, number in enumerate(used) if number in formats}
+
+
+def _survey(file: str, name: str, xml: bytes, styles: dict[bytes, str]) -> Survey:
+    _check_reach(file, name, xml)
+    survey = Survey(has_merges=xml.find(b"mergeCell ", max(xml.rfind(b"sheetData>"), 0)) >= 0)
+    if styles:
+        styled = re.compile(rb' r="([A-Z]{1,3})(\d+)"(?: t="n")? s="(%b)"' % b"|".join(styles))
+        survey.formats = {_place(letters, row): styles[style] for letters, row, style in styled.findall(xml)}
+    for formula in _NO_RESULT.finditer(xml) if b"</f>" in xml else ():
+        start = xml.rfind(b"<c ", 0, formula.start())
+        opening = xml[start : xml.find(b">", start)]
+        if b't="str"' not in opening and (address := _ADDRESS.search(opening)):  # "str" has the result ""
+            survey.uncalculated.append(_place(*address.groups()))
+    return survey
+
+
+def _place(letters: bytes, row: bytes) -> tuple[int, int]:
+    return int(row) - 1, column_number(letters.decode())
+
+
+def _check_reach(file: str, name: str, xml: bytes) -> None:
+    last_row = re.match(rb'row r="(\d+)"', xml[max(xml.rfind(b'row r="'), 0) :][:30])
+    width = max((column_number(letters.decode()) + 1 for letters in set(_WIDE_COLUMN.findall(xml))), default=_NARROW)
+    if last_row and int(last_row[1]) * width <= min(max(_HARMLESS_CELLS, len(xml) // 4), limits.MOST_CELLS):
+        return
+    rows, used = 0, set()
+    for cell in _FILLED_CELL.finditer(xml):
+        used.add(cell[1])
+        rows = max(rows, int(cell[2]))
+    columns = max((column_number(letters.decode()) + 1 for letters in used), default=0)
+    if rows * columns > limits.MOST_CELLS or columns > limits.MOST_COLUMNS:
+        raise RumboError("import_far_cell", file=file, sheet=name, cell=f"{column_letters(columns - 1)}{rows}")
+
+
+def _check_xlsb_extent(file: str, start: bytes) -> None:
+    record = start.partition(_XLSB_EXTENT)[2][:16]
+    if len(record) == 16:
+        _, last_row, _, last_column = struct.unpack("<4I", record)
+        limits.check_extent(file, last_row + 1, last_column + 1)
