@@ -28,5 +28,5 @@ class Choices(msgspec.Struct, frozen=True):
     meanings: dict[str, str] = {}  # header -> meaning, which includes the column's unit or day and month order
     mended: dict[Address, str] = {}  # cell -> what it should have said
     markers: dict[str, float | Literal["worst", "pass", "missing"]] = {}  # NP, EX -> the mark that it stands for
-    left_out: frozenset[Address] = frozenset()  # sheets, as Address(file, sheet)
+    sheets: dict[Address, bool] = {}  # Address(file, sheet) -> False to leave it out, True to read a hidden one
     name_matches: dict[Address, bool] = {}  # row -> whether it is the student of the same name in an earlier table

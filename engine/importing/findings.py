@@ -1,10 +1,11 @@
 """What a reading has to show and to ask."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
 from engine.importing.choices import Address
-from engine.messages import Message
+from engine.messages import Message, message
 
 MOST_PROBLEMS_OF_A_KIND = 200  # in one column or table; the rest are counted in one more problem
 
@@ -45,4 +46,14 @@ class Findings:
     columns: list[Column] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     questions: list[Question] = field(default_factory=list)
-    skipped: list[Problem] = field(default_factory=list)  # totals, notes and sheets that plainly hold no students
+    skipped: list[Address] = field(default_factory=list)  # rows that plainly hold no student, such as totals
+
+    def report(self, address: Address, said: Message) -> None:
+        self.problems.append(Problem(address, said))
+
+    def report_each(self, rows: Sequence[int], describe: Callable[[int], tuple[Address, Message]]) -> None:
+        """A long run of one kind of problem ends in a count of the rest."""
+        self.problems += [Problem(*describe(row)) for row in rows[:MOST_PROBLEMS_OF_A_KIND]]
+        if len(rows) > MOST_PROBLEMS_OF_A_KIND:
+            address, _ = describe(rows[MOST_PROBLEMS_OF_A_KIND])
+            self.report(address, message("more_problems", count=len(rows) - MOST_PROBLEMS_OF_A_KIND))

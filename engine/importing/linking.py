@@ -16,6 +16,7 @@ from engine.text import fold
 
 _PARTICLES = frozenset(["de", "del", "la", "las", "los", "da", "do", "das", "dos", "e", "y", "van", "von"])
 _WORD = re.compile(r"[^\W_]+")
+_MOST_ALIKE = 20  # students compared for one id or name, so that a placeholder cannot make the work quadratic
 
 
 class Conflict(NamedTuple):
@@ -98,11 +99,15 @@ class _Linker:
         self.matches = np.full(incoming.size, -1, np.intp)
         self.proposals: dict[int, int] = {}
         self.conflicts: list[Conflict] = []
-        self.index: dict[tuple[str, str], list[int]] = defaultdict(list)
+        self.index: dict[tuple[str, str], list[int]] = {}
+
+    def remember(self, row: int, student: int) -> None:
+        """From now on the ids in this row of the known roster lead to `student`."""
         for key in self.keys:
-            for row, value in enumerate(self.old.ids[key]):
-                if value is not None:
-                    self.index[key, value].append(row)
+            if (value := self.old.ids[key][row]) and student not in self.index.setdefault((key, value), [])[
+                :_MOST_ALIKE
+            ]:
+                self.index[key, value].append(student)
 
     def _are_two(self, row: int, other: int) -> bool:
         """Whether their codes or national ids show two students. Zeros that Excel dropped do not."""
@@ -119,8 +124,9 @@ class _Linker:
     def match_by_id(self, row: int) -> None:
         hits = [(key, rows) for key in self.keys if (rows := self.index.get((key, self.new.ids[key][row] or "")))]
         for key, rows in hits:
-            # An id that many share is a placeholder, and says nothing.
-            same = [other for other in rows[:20] if not names_differ(self.new.names[row], self.old.names[other])]
+            same = [
+                other for other in rows[:_MOST_ALIKE] if not names_differ(self.new.names[row], self.old.names[other])
+            ]
             same = [other for other in same if key == "student_id" or not self._are_two(row, other)]
             exact = [other for other in same if self.old.names[other] == self.new.names[row]]
             if len(same) == 1 or len(exact) == 1:
@@ -129,9 +135,9 @@ class _Linker:
                     if found not in others:
                         self._conflict("link_ids_disagree", row, others[0], other_key)
                 return
-        if hits:
-            key, rows = hits[0]
-            self._conflict("link_id_taken", row, rows[0], key)
+        # Brothers and sisters may share an e-mail address.
+        if hits and not (hits[0][0] == "email" and self._are_two(row, hits[0][1][0])):
+            self._conflict("link_id_taken", row, hits[0][1][0], hits[0][0])
 
     def propose_by_name(self, periods: list[object]) -> None:
         """Namesakes are paired by birth date and group, and in order where nothing else tells them apart."""
@@ -158,16 +164,16 @@ class _Linker:
             by_group[self.old.groups[other]].append(other)
         for row in rows:
             classmates = by_group[self.new.groups[row]]
-            if possible := [other for other in classmates[:20] if may_be(row, other)]:
+            if possible := [other for other in classmates[:_MOST_ALIKE] if may_be(row, other)]:
                 self.proposals[row] = possible[0]
                 classmates.remove(possible[0])
                 if len(possible) > 1:
                     self.conflicts.append(Conflict(row, message("link_namesakes_in_order", name=self.new.label(row))))
-        rest = [other for classmates in by_group.values() for other in classmates][:20]
+        rest = [other for classmates in by_group.values() for other in classmates][:_MOST_ALIKE]
         unpaired = [row for row in rows if row not in self.proposals]
         for row in unpaired:
             possible = [other for other in rest if may_be(row, other)]
-            if len(possible) == 1 and sum(may_be(rival, possible[0]) for rival in unpaired[:20]) <= 1:
+            if len(possible) == 1 and sum(may_be(rival, possible[0]) for rival in unpaired[:_MOST_ALIKE]) <= 1:
                 self.proposals[row] = possible[0]
                 rest.remove(possible[0])
             elif possible:
@@ -177,8 +183,21 @@ class _Linker:
 def link(incoming: Roster, known: Roster) -> Links:
     """`known` has one row a student. `incoming` may have one for each of a student's terms."""
     linker = _Linker(incoming, known)
+    for row in range(known.size):
+        linker.remember(row, row)
     for row in range(incoming.size if linker.index else 0):
         linker.match_by_id(row)
     periods = np.nan_to_num(incoming.numbers("year")) * 100 + np.nan_to_num(incoming.numbers("term"))
     linker.propose_by_name(periods.tolist())
     return Links(linker.matches, linker.proposals, linker.conflicts)
+
+
+def link_within(roster: Roster) -> Links:
+    """Matches each row to the first row with the same id, which may be itself. A row without an id has no match."""
+    linker = _Linker(roster, roster)
+    for row in range(roster.size):
+        linker.match_by_id(row)
+        if linker.matches[row] < 0 and any(linker.new.ids[key][row] for key in linker.keys):
+            linker.matches[row] = row
+        linker.remember(row, int(linker.matches[row]))
+    return Links(linker.matches, {}, linker.conflicts)

@@ -1,57 +1,71 @@
-"""Sources and the user's choices -> checked records."""
+"""Sources and the user's choices -> checked records. The same input always gives the same reading."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
-from engine.fields import FIELDS, OWN
-from engine.importing.cells import as_text
 from engine.importing.choices import Address, Choices
-from engine.importing.findings import Column, Problem, Question
+from engine.importing.columns import ColumnReader
+from engine.importing.findings import Column, Findings, Problem, Question
+from engine.importing.merging import merge
+from engine.importing.records import records_of
+from engine.importing.remembered import Remembered
 from engine.importing.sources import Source, load_file
-from engine.messages import Progress, no_progress
+from engine.importing.tables import find_tables
+from engine.messages import Progress, RumboError, no_progress, part_of
 from engine.roster import Roster
 from engine.scales import Scale
 
 __all__ = ["Choices", "Reading", "read", "read_files"]
 
+_LOADING_SHARE = 0.8
+
 
 @dataclass(frozen=True)
 class Reading:
-    roster: Roster
+    roster: Roster  # checked values, one row a student and term, in the order of the files
     columns: list[Column]
-    meanings: dict[str, str]
-    problems: list[Problem] = field(default_factory=list)
-    questions: list[Question] = field(default_factory=list)
+    meanings: dict[str, str]  # as `Choices.meanings`, these read a later file in the same way
+    problems: list[Problem]
+    questions: list[Question]
+    skipped: list[Address]  # rows that plainly hold no student, such as totals and signatures
 
 
 def read(
     sources: Sequence[Source], scale: Scale | None, choices: Choices | None = None, progress: Progress = no_progress
 ) -> Reading:
-    sheet = sources[0].sheets[0]
-    known = {text.lower(): key for key, entry in FIELDS.items() for text in (key, entry.label)}
-    known |= {"class": "group", "gender": "sex", "nacionality": "nationality"}
-    arrays, columns = {}, []
-    for at, cells in enumerate(sheet.columns):
-        header, body = as_text(cells[0]), cells.take(np.arange(1, sheet.height))
-        meaning = (choices or Choices()).meanings.get(header) or known.get(header.lower(), "own")
-        if meaning == "ignore":
-            continue
-        key = OWN + header if meaning.startswith("own") else meaning
-        values = np.array([None, *map(as_text, body.values[1:])], dtype=object)
-        try:
-            if meaning != "own|text" and (key not in FIELDS or FIELDS[key].kind != "text"):
-                values = values.astype(np.float64)
-        except ValueError:
-            meaning = "own|text" if meaning == "own" else meaning
-        arrays[key] = values[body.codes]
-        columns.append(Column(header, Address(sources[0].name, sheet.name, None, at), meaning, key, ()))
-    return Reading(Roster(sheet.height - 1, arrays), columns, {column.header: column.meaning for column in columns})
+    """Where sources disagree, the later one counts as the newer."""
+    choices, findings = choices or Choices(), Findings()
+    reader = ColumnReader(scale, choices, Remembered(choices.meanings), findings)
+    parts = []
+    for index, source in enumerate(_named_apart(sources)):
+        stage = part_of(progress, index / len(sources), (index + 1) / len(sources))
+        tables = find_tables(source, choices, findings)
+        records = [
+            records_of(table, reader.read(table, part_of(stage, at / len(tables), (at + 1) / len(tables))), findings)
+            for at, table in enumerate(tables)
+        ]
+        if not any(part.roster.size for part in records):
+            raise RumboError("import_no_students", file=source.name)
+        parts += [part for part in records if part.roster.size]
+    roster = merge(parts, choices.name_matches, findings)
+    progress(1)
+    meanings = reader.remembered.settled
+    return Reading(roster, findings.columns, meanings, findings.problems, findings.questions, findings.skipped)
 
 
 def read_files(
     paths: Sequence[Path], scale: Scale | None, choices: Choices | None = None, progress: Progress = no_progress
 ) -> Reading:
-    return read([load_file(path) for path in paths], scale, choices, progress)
+    share = _LOADING_SHARE / len(paths)
+    sources = [load_file(path, None, part_of(progress, at * share, (at + 1) * share)) for at, path in enumerate(paths)]
+    return read(sources, scale, choices, part_of(progress, _LOADING_SHARE, 1))
+
+
+def _named_apart(sources: Sequence[Source]) -> list[Source]:
+    """Two files with one name must not share their cells' addresses."""
+    names = [source.name for source in sources]
+    return [
+        Source(f"{source.name} ({at + 1})", source.sheets, source.encoding) if source.name in names[:at] else source
+        for at, source in enumerate(sources)
+    ]

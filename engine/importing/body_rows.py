@@ -1,0 +1,174 @@
+"""Tells the students under a header from totals, captions, notes and signatures."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from engine.importing.cells import Cell, Positions, Sheet, as_text
+from engine.importing.header_rows import Heading
+from engine.importing.headers import NAMING, header_of
+from engine.importing.numbers import is_number
+from engine.importing.vocabulary import HEADERS, SUBJECTS, plain_words, word_set
+from engine.roster import Flags
+
+_SUMMARY, _SUMMARY_REST, _NOTES = (word_set(HEADERS["rows"][name]) for name in ("summary", "summary_rest", "notes"))
+_ALSO_NAMES = frozenset(["max", "min", "maximo", "maxima", "suma", "soma"])
+_CLASS_NAME = re.compile(
+    r"\d{1,2}\s?(?:[°º.ª]{1,2}|er|ro|do|to|mo|vo|no|st|nd|rd|th)?(?:\s\w{3,10})?[\s-]{0,3}[A-Za-z]"
+)
+_NAME = re.compile(r"[^\d:_=@/]{1,80}")
+_LABEL = re.compile(r"([^\W\d]+(?: y secci[oó]n| y grupo)?)\s*:\s*")
+_LAST_ROWS = 15
+
+
+@dataclass
+class Body:
+    students: Positions
+    skipped: list[int] = field(default_factory=list)  # plainly not students
+    unsure: list[int] = field(default_factory=list)  # left out, but might be
+    continued: bool = False  # a row without a name belongs to the student above
+
+
+def is_class_name(text: str) -> bool:
+    """Such as 8A, 3º B or 1° Medio A."""
+    return _CLASS_NAME.fullmatch(text) is not None
+
+
+def captions(row: list[Cell]) -> Iterator[tuple[str, str]]:
+    """The group or level that a row outside the table states, as in "Grupo: 8A"."""
+    cells = [as_text(cell) for cell in row if cell != ""]
+    if len(cells) == 1 and is_class_name(cells[0]):
+        yield "group", cells[0]
+    text = " | ".join(cells)[:500]
+    if ":" not in text and len(cells) <= 2:
+        text = re.sub(r"^(\w+)[ |]+(?=\d|[A-Z]$)", r"\1: ", text)
+    parts = _LABEL.split(text)
+    for label, after in zip(parts[1::2], parts[2::2], strict=True):
+        value = re.split(r" \| | [-–] |[;,]", after.lstrip("| "))[0].strip(" |-")
+        names = header_of(label).names
+        name = "group" if "group" in names else "level" if "level" in names and "term" not in names else None
+        if name and 0 < len(value) < 25 and not header_of(value).words & SUBJECTS["words"]:
+            yield name, value
+
+
+def _summary_words(cell: Cell) -> int:
+    """How many words a label such as "Class average" has; 0 for anything else."""
+    if not isinstance(cell, str) or len(cell) < 3:
+        return 0
+    words = plain_words(cell)
+    if words and words[0] in _NOTES and (len(words) == 1 or not cell.istitle() or ":" in cell or "_" in cell):
+        return 2
+    words = tuple(word for word in words if not word.isdigit() and len(word) > 1)
+    if set(words) == {"student", "test"}:  # the sample pupil of a learning platform
+        return 2
+    return len(words) if _SUMMARY.intersection(words) and set(words) <= _SUMMARY | _SUMMARY_REST else 0
+
+
+def _shape(cell: Cell) -> str:
+    return re.sub(r"\d+", "9", re.sub(r"[^\W\d]+", "A", as_text(cell)))
+
+
+class _Rows:
+    def __init__(self, sheet: Sheet, heading: Heading, rows: Positions) -> None:
+        self.sheet, self.rows, self.anchors = sheet, rows, heading.anchors
+        self.naming = [at for at in self.anchors if heading.headers[at].names & NAMING]
+        self.ids = [at for at in self.anchors if at not in self.naming]
+        self.filled = self._count(list(heading.headers))
+        self.identified = self._count(self.anchors)
+        self.usual = int(np.percentile(self.filled, 70))
+        full = rows[self.filled >= self.usual][:100].tolist()
+        self.shapes = {_shape(sheet.columns[at][row]) for at in self.ids for row in full} - {""}
+        self.numeric = [
+            at
+            for at in heading.headers
+            if at not in self.anchors
+            and sum(is_number(sheet.columns[at][row]) for row in full[:20]) * 2 > len(full[:20])
+        ]
+
+    def _count(self, columns: list[int]) -> Positions:
+        counts = np.zeros(len(self.rows), np.int32)
+        for at in columns:
+            counts += self.sheet.columns[at].codes[self.rows] != 0
+        return counts
+
+    def suspects(self) -> Flags:
+        """The rows that are worth a closer look. Every other row is a student."""
+        suspect = self.filled <= max(self.usual // 2, 1)
+        suspect[:3] = suspect[-_LAST_ROWS:] = True
+        if self.anchors:
+            usually_identified = np.percentile(self.identified, 70)
+            suspect |= self.identified < max(usually_identified, 1)
+            if usually_identified < 2:
+                suspect |= self._labelled()
+        return suspect
+
+    def _labelled(self) -> Flags:
+        columns = (self.sheet.columns[at] for at in self.anchors)
+        worded = (cells.where(lambda cell: not str(cell)[-2:].isdigit() and _summary_words(cell)) for cells in columns)
+        return np.logical_or.reduce([flags[self.rows] for flags in worded])
+
+    def kind(self, index: int) -> str:
+        """One of "student", "note", "nameless" and "bare", which is a name with little beside it."""
+        columns, row = self.sheet.columns, self.rows[index]
+        anchors = [columns[at][row] for at in self.anchors if columns[at].codes[row]]
+        thin = self.filled[index] <= self.usual // 2
+        if not anchors:
+            cells = [cell for cell in self.sheet.row(row) if cell != ""]
+            if self.anchors and (any(map(_summary_words, cells[:3])) or not any(map(is_number, cells))):
+                return "note"
+            if self.anchors:
+                return "nameless"
+            is_note = self.filled[index] == 1 and self.usual > 2 and " " in str(cells[0])
+            return "note" if is_note or (_summary_words(cells[0]) and index >= len(self.rows) - 3) else "student"
+        labels = [_summary_words(cell) for cell in anchors]
+        lone_name = not self.ids and as_text(anchors[0]).lower() in _ALSO_NAMES
+        by_id = any(_summary_words(columns[at][row]) for at in self.ids)
+        if max(labels) > 1 or by_id or (all(labels) and not lone_name):
+            return "note"
+        has_numbers = any(is_number(columns[at][row]) for at in self.numeric)
+        if not has_numbers and self.filled[index] <= 4 and self.usual > 1:
+            cells = self.sheet.row(row)
+            if (thin and any(captions(cells))) or any(re.search(":( |$)|___", str(cell)) for cell in anchors):
+                return "note"
+        if any(_shape(columns[at][row]) in self.shapes for at in self.ids) or has_numbers:
+            return "student"
+        if any(_NAME.fullmatch(as_text(columns[at][row])) for at in self.naming):
+            return "bare" if thin or self.numeric or self.ids else "student"
+        return "note" if thin and (len(anchors) > 1 or " " in str(anchors[0]) or self.ids) else "student"
+
+
+def find_body(sheet: Sheet, heading: Heading, rows: Positions) -> Body:
+    """`rows` are those under the header that are neither empty nor the header again."""
+    if not len(rows):
+        return Body(rows)
+    table = _Rows(sheet, heading, rows)
+    kinds = {index: table.kind(index) for index in np.flatnonzero(table.suspects()).tolist()}
+    is_student = np.ones(len(rows), bool)
+    is_student[[index for index, kind in kinds.items() if kind != "student"]] = False
+    sure = np.flatnonzero(is_student)
+    first, last = (int(sure[0]), int(sure[-1])) if len(sure) else (0, 0)
+    nameless = [index for index, kind in kinds.items() if kind == "nameless" and index > first]
+    subjects = [sheet.columns[at] for at, header in heading.headers.items() if header.names & {"subject", "term"}]
+    body = Body(rows, continued=bool(subjects) and len(nameless) >= max(len(sure), 1) * 0.8)
+    for index, kind in kinds.items():
+        row = int(rows[index])
+        follows = index == 0 or bool(is_student[index - 1] and rows[index - 1] == row - 1)
+        if kind == "bare":
+            is_student[index] = index < last or follows
+        elif kind == "nameless":
+            is_student[index] = _is_nameless_student(table, index, first < index < last, follows, body.continued)
+        if not is_student[index]:
+            (body.skipped if kind == "note" or (kind == "nameless" and index < first) else body.unsure).append(row)
+    body.students = rows[is_student]
+    return body
+
+
+def _is_nameless_student(table: _Rows, index: int, within: bool, follows: bool, continued: bool) -> bool:
+    """A total has numbers alone; a student whose id is missing has the rest of a row."""
+    if continued:
+        return follows
+    cells = [cell for cell in table.sheet.row(table.rows[index]) if cell != ""]
+    leads = index + 1 < len(table.rows) and table.rows[index + 1] == table.rows[index] + 1
+    return table.filled[index] * 2 >= table.usual and (not all(map(is_number, cells)) or (within and follows and leads))

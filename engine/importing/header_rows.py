@@ -1,0 +1,157 @@
+"""Finds a table's header among letterheads and notes, and joins a header of two rows."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from engine.importing.cells import Cell, Sheet, as_text, column_letters
+from engine.importing.headers import IDENTIFYING, Header, header_of
+from engine.importing.numbers import is_number
+from engine.importing.vocabulary import SUBJECTS
+
+ROWS_SEARCHED = 60
+_CELLS_SEARCHED = 80
+
+
+@dataclass(frozen=True)
+class Heading:
+    rows: tuple[int, ...]  # empty if the table has no header
+    headers: dict[int, Header]  # by column
+    body_start: int
+
+    @property
+    def anchors(self) -> list[int]:
+        """The columns that say who a row is about."""
+        return [at for at, header in self.headers.items() if header.names & IDENTIFYING]
+
+
+def header_score(row: Sequence[Cell]) -> int:
+    """How many cells are known headers; 0 unless one of them identifies a student.
+
+    A cell that ends in a colon and is followed by a value labels a letterhead's field.
+    """
+    texts = [cell for cell in row if cell != ""][:_CELLS_SEARCHED]
+    labels = [cell for cell in texts if isinstance(cell, str) and len(cell) < 60 and not is_number(cell)]
+    if not all(str(cell).endswith(":") for cell in texts):
+        labels = [cell for cell in labels if not re.search(r":$|^[^:]+: ", cell)]
+    names = [header_of(cell).names for cell in labels]
+    return sum(map(bool, names)) if any(found & IDENTIFYING for found in names) else 0
+
+
+def find_heading(sheet: Sheet, used_rows: Sequence[int]) -> Heading:
+    """`used_rows` are the first rows that are not empty."""
+    rows = {at: sheet.row(at) for at in used_rows[:ROWS_SEARCHED]}
+    filled = {at: sum(cell != "" for cell in row) for at, row in rows.items()}
+    usual = sorted(filled.values())[len(filled) * 2 // 3]
+    best, best_score = None, 0
+    for at, row in rows.items():
+        score = header_score(row)
+        if score > best_score and (score > 1 or filled[at] * 2 >= usual):
+            best, best_score = at, score
+        elif best is not None and best_score > 1 and at > best + 5 and filled[best] >= usual * 0.6:
+            break
+    first_wide = next(at for at in rows if filled[at] >= min(max(usual * 0.6, 2), usual))
+    # A lone word such as "student" among the values is not the header.
+    if best is not None and (best_score > 1 or best <= first_wide or not _holds_numbers(rows[best])):
+        return heading_at(sheet, best)
+    below = [row for at, row in rows.items() if at > first_wide]
+    if _is_data(rows[first_wide], below):
+        return Heading((), _named(sheet, {}), first_wide)
+    return heading_at(sheet, first_wide)
+
+
+def _holds_numbers(row: Sequence[Cell]) -> bool:
+    return any(map(is_number, row))
+
+
+def _is_data(row: list[Cell], below: list[list[Cell]]) -> bool:
+    """Whether a row has a number wherever the rows below have one, and no known header."""
+    numeric = [at for at in range(len(row)) if sum(is_number(other[at]) for other in below) * 2 > len(below)]
+    known = any(isinstance(cell, str) and header_of(cell).names - {"counter"} for cell in row[:_CELLS_SEARCHED])
+    return _holds_numbers(row) and not known and all(is_number(row[at]) or row[at] == "" for at in numeric)
+
+
+def heading_at(sheet: Sheet, at: int) -> Heading:
+    row = _texts(sheet, at)
+    if at + 1 < sheet.height and _is_second_row(row, _texts(sheet, at + 1)):
+        lower = _texts(sheet, at + 1)
+        upper = _spread(sheet, at, [bool(text) for text in lower])
+        return Heading((at, at + 1), _named(sheet, dict(enumerate(zip(lower, upper, strict=True)))), at + 2)
+    banners = _banners(sheet, at - 1, row) if at else [""] * len(row)
+    rows = (at - 1, at) if any(banners) else (at,)
+    return Heading(rows, _named(sheet, dict(enumerate(zip(row, banners, strict=True)))), at + 1)
+
+
+def _texts(sheet: Sheet, row: int) -> list[str]:
+    return [as_text(cell) for cell in sheet.row(row)]
+
+
+def _is_second_row(upper: list[str], lower: list[str]) -> bool:
+    """It divides the header's cells, and has nothing where a student's name or id would be."""
+    pairs = list(zip(upper, lower, strict=True))
+    identifying = [below for above, below in pairs if header_of(above).names & IDENTIFYING]
+    names_someone = any(below and not header_of(below).names for below in identifying)
+    divides = any(below and not above for above, below in pairs)
+    worded = all(not is_number(below) or re.fullmatch(r"\d\d?", below) for below in lower)
+    if not identifying:
+        return divides and not _holds_numbers(lower) and any(header_of(below).names for below in lower)
+    return divides and worded and not names_someone
+
+
+def _spread(sheet: Sheet, row: int, may_reach: list[bool]) -> list[str]:
+    """A row in which each text also covers the blank cells after it: all that are merged, or all that it may reach."""
+    texts = _texts(sheet, row)
+    spans = [(first[1], last[1]) for first, last in sheet.merged if first[0] == row and last[1] > first[1]]
+    for first, last in spans:
+        for at in range(first + 1, min(last + 1, len(texts))):
+            texts[at] = texts[first]
+    for at in range(1, len(texts) if not spans else 0):
+        if not texts[at] and may_reach[at] and may_reach[at - 1]:
+            texts[at] = texts[at - 1]
+    return texts
+
+
+def _banners(sheet: Sheet, above: int, row: list[str]) -> list[str]:
+    """The cells of the row above that belong to the header. A title does not."""
+    counts = Counter(row)
+
+    def needs_banner(text: str) -> bool:
+        header = header_of(text)
+        vague = header.words <= {"percent", "days", "total", "number", "final", "mark"}
+        return counts[text] > 1 or vague or any(name.startswith("partial_") for name in header.names)
+
+    needing = [needs_banner(text) for text in row]
+    written = _texts(sheet, above)
+    texts = _spread(sheet, above, [bool(text) and needs for text, needs in zip(row, needing, strict=True)])
+    first = next((at for at, text in enumerate(row) if text), 0)
+    is_title = bool(written[first]) and sum(map(bool, written)) == 1
+    if is_title or any(":" in text for text in written):
+        return [""] * len(row)
+
+    def belongs(banner: str, text: str) -> bool:
+        header = header_of(banner)
+        telling = header.names - IDENTIFYING - {"group", "level", "year", "school"}
+        telling = telling or header.has("others") or header.words & (SUBJECTS["words"] | {"previous"})
+        return bool(telling) or counts[text] > 1 or (not text and bool(header.names))
+
+    return [banner if banner and belongs(banner, text) else "" for banner, text in zip(texts, row, strict=True)]
+
+
+def _named(sheet: Sheet, cells: dict[int, tuple[str, str]]) -> dict[int, Header]:
+    """A header for each column that has anything, each with a text of its own."""
+    headers: dict[int, Header] = {}
+    seen: Counter[str] = Counter()
+    for at, column in enumerate(sheet.columns):
+        if len(column.values) == 1:
+            continue
+        written, banner = cells.get(at, ("", ""))
+        if not written or written == banner:
+            written, banner = banner, ""
+        text = plain = f"{banner} {written}".strip() or f"Column {column_letters(at)}"
+        while seen[text]:
+            seen[plain] += 1
+            text = f"{plain} ({seen[plain]})"
+        seen[text] += 1
+        headers[at] = Header(text, written, banner)
+    return headers

@@ -1,0 +1,148 @@
+"""Joins the records of several tables into one row a student and term. Nothing is merged or dropped in silence."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.fields import CONTACT, FIELDS, NATIONAL_ID, is_identity
+from engine.importing.cells import Positions, as_text
+from engine.importing.choices import Address
+from engine.importing.findings import Findings, Question
+from engine.importing.groups import by_period, first_rows, last_known, stacked
+from engine.importing.linking import id_form, id_keys, link
+from engine.importing.records import Records
+from engine.messages import Message, message
+from engine.roster import Roster, is_known
+
+
+def merge(parts: Sequence[Records], name_matches: Mapping[Address, bool], findings: Findings) -> Roster:
+    students = _link_tables(parts, name_matches, findings) if len(parts) > 1 else parts[0].students
+    roster = stacked([part.roster for part in parts])
+    if students.max() + 1 < roster.size:
+        roster = _Merger(parts, roster, students, findings).merged()
+    return _with_student_ids(roster)
+
+
+def _with_student_ids(roster: Roster) -> Roster:
+    """Where a school has no code of its own, the national id serves."""
+    if NATIONAL_ID not in roster.columns:
+        return roster
+    codes = roster.texts("student_id")
+    return roster.with_columns({"student_id": np.where(is_known(codes), codes, roster.texts(NATIONAL_ID))})
+
+
+def _people(roster: Roster, students: Positions) -> Roster:
+    keys = [key for key in (*id_keys(roster), "name", "group", "birth_date") if key in roster.columns]
+    people = Roster(int(students.max()) + 1, {key: last_known(roster.columns[key], students) for key in keys})
+    return _with_student_ids(people)
+
+
+def _link_tables(parts: Sequence[Records], name_matches: Mapping[Address, bool], findings: Findings) -> Positions:
+    """A student's number for every record of every table."""
+    known = _people(parts[0].roster, parts[0].students)
+    numbers = [parts[0].students]
+    for part in parts[1:]:
+        incoming = _people(part.roster, part.students)
+        matches = _matches(part, incoming, known, name_matches, findings)
+        new = np.flatnonzero(matches < 0)
+        matches[new] = known.size + np.arange(len(new))
+        numbers.append(matches[part.students])
+        known = _people(stacked([known, incoming]), np.concatenate([np.arange(known.size), matches]))
+    _report_unmatched(parts, numbers, findings)
+    return np.concatenate(numbers)
+
+
+def _matches(
+    part: Records, incoming: Roster, known: Roster, name_matches: Mapping[Address, bool], findings: Findings
+) -> Positions:
+    links, firsts = link(incoming, known), first_rows(part.students)
+    conflicts = links.conflicts
+    findings.report_each(
+        range(len(conflicts)), lambda at: (part.address(firsts[conflicts[at].row]), conflicts[at].message)
+    )
+
+    def asking(row: int) -> tuple[Address, Message]:
+        return part.address(firsts[row]), message("row_name_match", name=part.label(firsts[row]))
+
+    answers = {row: name_matches.get(part.address(firsts[row])) for row in links.proposals}
+    undecided = [row for row, answer in answers.items() if answer is None]
+    findings.report_each(undecided, asking)
+    findings.questions += [Question("name_matches", *asking(row), (True, False)) for row in undecided]
+    return links.accepting(row for row, answer in answers.items() if answer)
+
+
+def _report_unmatched(parts: Sequence[Records], numbers: list[Positions], findings: Findings) -> None:
+    """Where tables are about the same students, lists those that only one of them has."""
+    tables_of = np.bincount(np.concatenate([np.unique(students) for students in numbers]))
+    for part, students in zip(parts, numbers, strict=True):
+        firsts = np.sort(first_rows(students))
+        alone = firsts[tables_of[students[firsts]] == 1]
+        if len(alone) * 2 <= len(firsts):
+            findings.report_each(
+                alone.tolist(),
+                lambda row, part=part: (part.address(row), message("row_unmatched", name=part.label(row))),  # type: ignore[misc]
+            )
+
+
+class _Merger:
+    def __init__(self, parts: Sequence[Records], roster: Roster, students: Positions, findings: Findings) -> None:
+        self.parts, self.students, self.findings = parts, students, findings
+        self.tables = np.repeat(np.arange(len(parts)), [part.roster.size for part in parts])
+        self.starts = first_rows(self.tables)
+        self.roster = self._in_latest_term(roster) if len(parts) > 1 else roster
+        self.groups = by_period(students, self.roster)
+
+    def _in_latest_term(self, roster: Roster) -> Roster:
+        """A table that names no term describes the student's latest."""
+        keys = [key for key in ("year", "term") if key in roster.columns]
+        timeless = np.isnan(roster.matrix(keys)).all(axis=1)
+        order = np.lexsort([np.nan_to_num(roster.numbers(key)) for key in ("term", "year")])
+        latest = {key: last_known(roster.numbers(key), self.students, order)[self.students] for key in keys}
+        return roster.with_columns({key: np.where(timeless, latest[key], roster.numbers(key)) for key in keys})
+
+    def _order(self) -> Positions:
+        """Oldest first: by the date of submission where every row of a table has one, else as they come."""
+        order, submitted = np.arange(self.roster.size), self.roster.texts("submitted")
+        for rows in np.split(order.copy(), self.starts[1:]):
+            if is_known(submitted[rows]).all():
+                order[rows] = rows[np.argsort(submitted[rows], kind="stable")]
+        return order
+
+    def _describe(self, row: int, code: str, **values: Any) -> tuple[Address, Message]:
+        part, record = self.parts[self.tables[row]], row - self.starts[self.tables[row]]
+        return part.address(record), message(code, name=part.label(record), **values)
+
+    def merged(self) -> Roster:
+        roster, groups = self.roster, self.groups
+        firsts, order = first_rows(groups), self._order()
+        columns = dict(roster.columns)
+        if len(firsts) < roster.size:
+            columns = {key: last_known(column, groups, order) for key, column in columns.items()}
+            places = groups * len(self.parts) + self.tables
+            repeats = np.setdiff1d(np.arange(roster.size), first_rows(places))
+            self.findings.report_each(repeats.tolist(), lambda row: self._describe(row, "row_repeated"))
+            # Whoever answers a form again means to replace their answers.
+            resubmitted = is_known(roster.texts("submitted")) & np.isin(places, places[repeats])
+            for key, kept in columns.items():
+                if key not in ("name", "submitted") and not key.startswith(CONTACT):
+                    self._report_conflicts(key, kept[groups], ~resubmitted)
+        students = self.students[firsts]
+        for key in filter(is_identity, columns.keys() - {"submitted"}):  # these hold in all of a student's terms
+            if not (known := is_known(columns[key])).all():
+                columns[key] = np.where(known, columns[key], last_known(columns[key], students)[students])
+        return Roster(len(firsts), columns)
+
+    def _report_conflicts(self, key: str, kept: NDArray[Any], compared: NDArray[np.bool_]) -> None:
+        column = self.roster.columns[key]
+        rows = np.flatnonzero(compared & is_known(column) & (column != kept)).tolist()
+        if column.dtype == object:
+            rows = [row for row in rows if id_form(key, column[row]) != id_form(key, kept[row])]
+        field = FIELDS[key].label if key in FIELDS else key.partition(":")[2]
+        self.findings.report_each(
+            rows,
+            lambda row: self._describe(
+                row, "value_replaced", field=field, value=as_text(column[row]), kept=as_text(kept[row])
+            ),
+        )

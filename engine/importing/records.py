@@ -1,0 +1,201 @@
+"""Puts a table's checked columns together as a roster, and finds which of its rows are the same student."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.features.derived import first_known, mean_of_known
+from engine.fields import FIELDS, MARK, NATIONAL_ID
+from engine.importing.cells import Positions, as_text
+from engine.importing.choices import Address
+from engine.importing.columns import ReadColumn
+from engine.importing.dates import period_of
+from engine.importing.findings import Findings
+from engine.importing.groups import by_period, first_rows, last_known, mean_by, numbered
+from engine.importing.headers import NAME_PARTS
+from engine.importing.linking import id_form, id_keys, link_within, name_form
+from engine.importing.numbers import folded
+from engine.importing.tables import Table
+from engine.importing.vocabulary import VALUES
+from engine.messages import message
+from engine.roster import Numbers, Roster, Texts, is_known
+
+_SUBJECT = "subject"  # a column only until a student's rows are put together
+_TOTALS = ("courses", "courses_failed", "courses_passed", "credits_attempted", "credits_earned", "incidents")
+
+
+@dataclass(frozen=True, eq=False)
+class Records:
+    table: Table
+    rows: Positions  # where each record starts in the table
+    roster: Roster
+    students: Positions  # the same number in the records of one student
+
+    def address(self, record: int) -> Address:
+        return self.table.address(int(self.rows[record]))
+
+    def label(self, record: int) -> str:
+        """What to call a student in a message."""
+        values = (
+            self.roster.columns[key][record] for key in ("name", *id_keys(self.roster)) if key in self.roster.columns
+        )
+        return next(filter(None, values), "?")
+
+
+def records_of(table: Table, columns: list[ReadColumn], findings: Findings) -> Records:
+    roster = Roster(table.size, _arrays(table, columns))
+    rows = np.arange(table.size)
+    for column in columns:
+        if column.meaning.name == "role":
+            staff = column.cells.where(lambda cell: folded(cell) in VALUES["staff"])
+            findings.skipped += [table.address(row) for row in np.flatnonzero(staff).tolist()]
+            rows = np.flatnonzero(~staff)
+            roster = roster.take(rows)
+            break
+    records = Records(table, rows, roster, np.arange(roster.size))
+    if not roster.size:
+        return records
+    records = replace(records, students=_students(records, findings))
+    return _by_subject(records, findings) if _SUBJECT in roster.columns else records
+
+
+def _joined(parts: list[Texts], between: str) -> Texts:
+    rows = zip(*(part.tolist() for part in parts), strict=True)
+    return np.array([between.join(filter(None, row)) or None for row in rows], dtype=object)
+
+
+def _arrays(table: Table, columns: list[ReadColumn]) -> dict[str, NDArray[Any]]:
+    named = {column.meaning.name: column for column in columns}
+    arrays = {key: column.values for column in columns if (key := column.meaning.key(column.header))}
+    if parts := [named[part].values for part in NAME_PARTS if part in named]:
+        arrays["name"] = _full_names(parts, named)
+    if NATIONAL_ID in named and "check_digit" in named:
+        number = named[NATIONAL_ID].values
+        arrays[NATIONAL_ID] = np.where(is_known(number), _joined([number, named["check_digit"].values], "-"), number)
+    if _SUBJECT in named:
+        arrays[_SUBJECT] = named[_SUBJECT].values
+    for name, other, part in (("term", "year", 0), ("year", "term", 1)):  # "2026-1" states both
+        if name in named and other not in named:
+            cells = named[name].cells
+            stated = np.array([period_of(cell)[part] for cell in cells.values], dtype=np.float64)
+            if is_known(stated).any():
+                arrays[other] = stated[cells.codes]
+    has_marks = any(name in ("average", "partial_1", "partial_2", "partial_3") for name in named)
+    for name, cells in table.implied.items():
+        if name not in arrays and len(cells.values) > 1 and (name != _SUBJECT or has_marks):
+            texts = np.array([as_text(cell) or None for cell in cells.values], dtype=object)
+            arrays[name] = (texts.astype(np.float64) if name in ("year", "term") else texts)[cells.codes]
+    return arrays | _from_partials(columns, arrays)
+
+
+def _full_names(parts: list[Texts], named: dict[str, ReadColumn]) -> Texts:
+    """Beside a surname, a column "Name" holds the given name, unless it has the surname in it already."""
+    joined = _joined(parts, " ")
+    if "name" not in named:
+        return joined
+    whole = named["name"].values
+    if "given_name" in named:
+        return np.where(is_known(whole), whole, joined)
+    pairs = zip(whole.tolist(), joined.tolist(), strict=True)
+    has_all = np.array([set(name_form(rest)) <= set(name_form(name)) for name, rest in pairs])
+    return np.where(has_all, whole, _joined([whole, joined], " "))
+
+
+def _from_partials(columns: list[ReadColumn], arrays: dict[str, NDArray[Any]]) -> dict[str, Numbers]:
+    """Marks that have no field of their own, such as one subject's second partial, count towards those that do."""
+    towards: dict[str, list[Numbers]] = defaultdict(list)
+    overall = {}
+    for column in columns:
+        if partial := column.meaning.partial:
+            number, subject = partial
+            if not subject:
+                overall[column.meaning.name] = column.values
+                continue
+            towards[MARK + subject].append(column.values)
+            if f"partial_{number}" in FIELDS:
+                towards[f"partial_{number}"].append(column.values)
+    if not overall.keys() <= FIELDS.keys():
+        towards["average"] = list(overall.values())
+    means = {key: mean_of_known(np.column_stack(marks)).round(9) for key, marks in towards.items()}
+    return {key: first_known(arrays.get(key, mean), mean) for key, mean in means.items()}
+
+
+def _students(records: Records, findings: Findings) -> Positions:
+    roster = records.roster
+    keys = id_keys(roster)
+    students = np.full(roster.size, -1)
+    if not keys and "name" not in roster.columns:
+        findings.report(records.table.address(), message("table_without_names"))
+        return records.students
+    if keys:
+        strongest = [id_form(keys[0], value) for value in roster.texts(keys[0]).tolist()]
+        if len(set(strongest) - {None}) == roster.size and NATIONAL_ID not in keys[1:]:
+            return records.students
+        kinds = numbered(zip(*(roster.texts(key).tolist() for key in (*keys, "name")), strict=True))
+        firsts = first_rows(kinds)
+        links = link_within(roster.take(firsts))
+        conflicts = links.conflicts
+        findings.report_each(
+            range(len(conflicts)), lambda at: (records.address(firsts[conflicts[at].row]), conflicts[at].message)
+        )
+        students = links.matches[kinds]
+    return numbered(_by_name(records, students.tolist(), findings))
+
+
+def _by_name(records: Records, students: list[Any], findings: Findings) -> list[Any]:
+    """Rows without an id are one student if they have one name and group, but never twice in one subject and term."""
+    roster = records.roster
+    names, groups, subjects = (roster.texts(key) for key in ("name", "group", _SUBJECT))
+    periods = by_period(np.zeros(roster.size, np.intp), roster)
+    seen: Counter[Any] = Counter()
+    nameless, namesakes = [], []
+    for row in [row for row, student in enumerate(students) if student < 0]:
+        person = name_form(names[row]), groups[row]
+        place = person, periods[row], subjects[row]
+        seen[place] += 1
+        students[row] = (person, seen[place]) if names[row] else ("row", row)
+        if not names[row]:
+            nameless.append(row)
+        elif seen[place] > 1:
+            namesakes.append(row)
+    findings.report_each(nameless, lambda row: (records.address(row), message("row_without_name")))
+    findings.report_each(namesakes, lambda row: (records.address(row), message("row_namesake", name=names[row])))
+    return students
+
+
+def _by_subject(records: Records, findings: Findings) -> Records:
+    """From a row for each student and subject to a row a student, with a column a subject."""
+    roster = records.roster
+    groups = by_period(records.students, roster)
+    firsts = first_rows(groups)
+    written = roster.texts(_SUBJECT).tolist()
+    subjects = numbered(subject and folded(subject) for subject in written)
+    marks = first_known(roster.numbers("average"), mean_of_known(roster.matrix(roster.keys_under("partial_"))))
+    columns = {
+        key: _over_subjects(key, column, groups)
+        for key, column in roster.columns.items()
+        if key not in (_SUBJECT, "average")
+    }
+    order = np.argsort(subjects, kind="stable")
+    for rows in np.split(order, np.flatnonzero(np.diff(subjects[order])) + 1):
+        key = MARK + (written[rows[0]] or "?")
+        columns[key] = mean_by(marks[rows], groups[rows], len(firsts))
+        differing = rows[np.abs(marks[rows] - columns[key][groups[rows]]) > 1e-6]
+        if len(differing):
+            said = message("subject_repeated", subject=key.removeprefix(MARK), name=records.label(differing[0]))
+            findings.report(records.address(differing[0]), said)
+    return Records(records.table, records.rows[firsts], Roster(len(firsts), columns), records.students[firsts])
+
+
+def _over_subjects(key: str, column: NDArray[Any], groups: Positions) -> NDArray[Any]:
+    """One value for all of a student's subjects. Credits belong to a subject, and so does a count that varies."""
+    last = last_known(column, groups)
+    if column.dtype == object:
+        return last
+    varies = bool(np.any(np.abs(column - last[groups]) > 0))
+    if key in _TOTALS and (varies or key.startswith("credits")):
+        return np.where(is_known(last), np.bincount(groups, np.nan_to_num(column)), np.nan)
+    return mean_by(column, groups, len(last))
