@@ -17,10 +17,17 @@ def wordings() -> dict[str, str | list[str]]:
 
 
 @lru_cache(maxsize=8192)
-def _number(value: float, decimals: int, locale: str) -> str:
+def _number(value: float, pattern: str, locale: str) -> str:
     from babel.numbers import format_decimal
 
-    return format_decimal(value, "#,##0." + "#" * decimals if decimals else "#,##0", locale=locale)
+    return format_decimal(value, pattern, locale=locale)
+
+
+@lru_cache(maxsize=256)
+def _date(day: datetime.date, locale: str) -> str:
+    from babel.dates import format_date
+
+    return format_date(day, "long", locale=locale)
 
 
 class Language:
@@ -49,12 +56,14 @@ class Language:
         return self.phrase(wordings()[message.code], **message.values)
 
     def number(self, value: float, decimals: int = 2) -> str:
-        return _number(value, decimals, self.code)
+        """With up to so many decimals."""
+        return _number(value, ("#,##0." + "#" * decimals).rstrip("."), self.code)
+
+    def fixed(self, value: float, decimals: int) -> str:
+        return _number(value, ("#,##0." + "0" * decimals).rstrip("."), self.code)
 
     def date(self, day: datetime.date) -> str:
-        from babel.dates import format_date
-
-        return format_date(day, "long", locale=self.code)
+        return _date(day, self.code)
 
     def _fill(self, template: str, values: dict[str, Any]) -> str:
         return template.format_map({name: self._word(value) for name, value in values.items()}) if values else template

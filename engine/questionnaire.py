@@ -4,6 +4,7 @@ import msgspec
 
 import resources
 from engine.fields import ANSWER, FIELDS
+from engine.messages import RumboError
 from engine.scales import Scale
 
 
@@ -26,6 +27,10 @@ class Question(msgspec.Struct, frozen=True):
         if FIELDS[self.key].kind == "mark":
             return (scale.lowest, scale.highest) if scale else None
         return FIELDS[self.key].range
+
+    def check(self, answer: float, scale: Scale | None) -> None:
+        if (limits := self.limits(scale)) and not limits[0] <= answer <= limits[1]:
+            raise RumboError("answer_out_of_range", least=limits[0], most=limits[1])
 
 
 _DEFINITION = resources.load("questionnaire.toml")

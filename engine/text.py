@@ -1,4 +1,4 @@
-"""Comparing text as people do."""
+"""Comparing and fitting text as people do."""
 
 import re
 import unicodedata
@@ -11,3 +11,9 @@ def fold(text: str) -> str:
     if text.isascii():
         return text.lower()
     return _ACCENTS.sub("", unicodedata.normalize("NFKD", text)).casefold()
+
+
+def shortened(text: str, longest: int) -> str:
+    """On one line, and cut with an ellipsis where it is too long."""
+    text = " ".join(text.split())
+    return text if len(text) <= longest else text[: longest - 1] + "…"

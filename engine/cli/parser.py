@@ -5,6 +5,7 @@ from pathlib import Path
 
 from engine import VERSION
 from engine.cli.console import LANGUAGE
+from engine.cli.train_options import add_train
 from engine.scales import parse_scale
 
 _ = LANGUAGE.text
@@ -30,6 +31,8 @@ def build_parser() -> argparse.ArgumentParser:
     assess.add_argument("--reports", type=Path, metavar="R.pdf|DIR", help=_("one PDF, or a folder with a PDF each"))
     assess.add_argument("--paper", choices=["a4", "letter"], default="a4", type=str.lower)
     assess.add_argument("--school", default="", metavar="NAME", help=_("the name to print on reports"))
+
+    add_train(verbs)
     return parser
 
 

@@ -17,6 +17,7 @@ class Prediction:
     notable: float  # a smaller contribution is not worth naming as a reason or strength
     probability: Numbers | None = None  # only from a model calibrated on the school's own outcomes
     cautions: dict[int, list[Message]] = field(default_factory=dict)  # by row: why to doubt this student's result
+    stand_ins: dict[str, str] = field(default_factory=dict)  # a key that counts only where another is missing
 
 
 class RiskModel(Protocol):

@@ -1,0 +1,45 @@
+"""Matches a checked list to a workspace's students, and turns it into entries."""
+
+import datetime
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from engine.features.derived import with_ages
+from engine.importing.linking import Links, id_keys, link
+from engine.lists import student_keys
+from engine.messages import RumboError
+from engine.roster import Roster
+from engine.settings import Term
+from engine.store import records
+from engine.store.workspace import Database
+
+
+@dataclass(frozen=True)
+class Arrival:
+    """A list as it was previewed, and so as it will be saved."""
+
+    roster: Roster
+    known: Roster
+    students: list[int]  # the workspace's number for each row of `known`
+    links: Links
+
+
+def match(db: Database, roster: Roster) -> Arrival:
+    if not id_keys(roster) and "name" not in roster.columns:
+        raise RumboError("no_student_column")
+    identities, groups = records.identities(db), records.latest_groups(db)
+    known = Roster.from_rows([{**identity, "group": groups.get(student)} for student, identity in identities.items()])
+    return Arrival(roster, known, list(identities), link(roster, known))
+
+
+def entries_of(
+    db: Database, arrival: Arrival, term: Term, as_of: datetime.date, accepted: Collection[int]
+) -> list[records.Entry]:
+    """Creates the students who are new. A row goes to `term` unless the list gives its year or term."""
+    rows = with_ages(arrival.roster, as_of).rows()
+    terms = [Term(int(row.pop("year", term.year)), int(row.pop("term", term.number))) for row in rows]
+    keys, matches = student_keys(arrival.roster), arrival.links.accepting(accepted).tolist()
+    students = {key: arrival.students[found] for key, found in zip(keys, matches, strict=True) if found >= 0}
+    new = [key for key in dict.fromkeys(keys) if key not in students]
+    students.update(zip(new, records.new_students(db, len(new)), strict=True))
+    return [records.Entry(students[key], when, row) for key, when, row in zip(keys, terms, rows, strict=True)]

@@ -1,0 +1,98 @@
+"""`rumbo assess`: a result for each student of some class lists."""
+
+from argparse import Namespace
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from engine.cli.console import LANGUAGE, note, show_progress
+from engine.fields import is_mark
+from engine.files import write_whole
+from engine.importing.reading import Choices, read_files
+from engine.lists import assess_list
+from engine.messages import RumboError
+from engine.methods.contract import RiskModel
+from engine.methods.starter import load_starter
+from engine.reports.result_list import results_csv, results_workbook
+from engine.reports.wording import Wording
+from engine.results import Case
+from engine.settings import Settings
+from engine.text import shortened
+
+_ = LANGUAGE.text
+TABLE_ROWS = 25
+PROBLEMS_SHOWN = 50
+
+
+def run(arguments: Namespace) -> None:
+    _check_outputs(arguments)
+    scale, choices = arguments.scale, Choices()
+    model: RiskModel = load_starter()
+    if arguments.model:
+        from engine.methods.model_file import load_model
+
+        model = trained = load_model(arguments.model)
+        scale, choices = scale or trained.scale, Choices(meanings=trained.meanings)
+    reading = read_files(arguments.files, scale, choices, show_progress)
+    if arguments.model:
+        for caution in trained.check(reading.roster, scale):
+            note(LANGUAGE.say(caution))
+    elif scale is None and any(map(is_mark, reading.roster.columns)):
+        raise RumboError("scale_needed")
+    cases = assess_list(reading.roster, scale, model)
+    if not any(case.result.used or case.result.self_reported for case in cases):
+        cause = [LANGUAGE.say(problem.message) for problem in reading.problems[:1]]
+        headers = [column.header for column in reading.columns[:12]]
+        raise RumboError("no_usable_column", headers=headers, cause="".join(cause))
+    for problem in reading.problems[:PROBLEMS_SHOWN]:
+        note(f"{LANGUAGE.say(problem.where)}: {LANGUAGE.say(problem.message)}")
+    if len(reading.problems) > PROBLEMS_SHOWN:
+        note(_("{count} more problems; `rumbo read` lists them.", count=len(reading.problems) - PROBLEMS_SHOWN))
+    _write(
+        cases, Wording(LANGUAGE, Settings(arguments.school, scale, arguments.paper)), arguments.out, arguments.reports
+    )
+    risks = Counter(case.risk for case in cases)
+    counts = {risk: risks[risk] for risk in ("high", "low", "unknown")}
+    note(_("Assessed with {model}: {high} high, {low} low, {unknown} unknown.", model=model.version, **counts))
+
+
+def _check_outputs(arguments: Namespace) -> None:
+    if arguments.out and arguments.out.suffix.lower() not in (".csv", ".xlsx"):
+        raise RumboError("output_kind", path=str(arguments.out), endings=".csv, .xlsx")
+    for output in filter(None, (arguments.out, arguments.reports)):
+        if output.resolve() in {path.resolve() for path in arguments.files}:
+            raise RumboError("output_is_input", path=str(output))
+
+
+def _write(cases: Sequence[Case], wording: Wording, out: Path | None, reports: Path | None) -> None:
+    if out is None:
+        _print_table(cases, wording)
+    elif out.suffix.lower() == ".csv":
+        write_whole(out, results_csv(cases, wording))
+    else:
+        write_whole(out, results_workbook(cases, wording, show_progress))
+    if reports:
+        from engine.reports.student_report import report_pdf, save_each
+
+        if reports.suffix.lower() == ".pdf":
+            write_whole(reports, report_pdf(cases, wording, show_progress))
+        else:
+            save_each(cases, wording, reports, show_progress)
+
+
+def _print_table(cases: Sequence[Case], wording: Wording) -> None:
+    rows = [(_("Student ID"), _("Name"), _("Group"), _("Risk"), _("Score"), _("Class"), _("Main reason"))]
+    for case in sorted(cases, key=lambda case: -1 if case.result.score is None else case.result.score, reverse=True)[
+        :TABLE_ROWS
+    ]:
+        result = case.result
+        reason = wording.reason(result.reasons[0]) if result.reasons else ""
+        shown = (wording.code("risk", case.risk).lower(), wording.score(result.score), result.behaviour_class or "")
+        rows.append((case.student_id, case.name, case.group, *shown, reason))
+    # A control character in a name must not reach the terminal.
+    cells = [["".join(filter(str.isprintable, shortened(cell, 60))) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for line in cells:
+        print("  ".join(cell.ljust(width) for cell, width in zip(line, widths, strict=True)).rstrip())
+    if len(cases) > TABLE_ROWS:
+        print(_("… and {count} more. Use --out for the whole list.", count=len(cases) - TABLE_ROWS))

@@ -1,0 +1,78 @@
+"""What is fitted once on a school's term, so that each student can be placed against it."""
+
+from collections import defaultdict
+
+import msgspec
+import numpy as np
+
+from engine.features.checks import plain_checks
+from engine.features.domains import RATED, domain_score
+from engine.features.indicators import failed_share, mark_margin
+from engine.features.screen import Screen, fit_screen
+from engine.features.strain import Strain, fit_strain, strain_inputs
+from engine.fields import ANSWER
+from engine.questionnaire import DOMAINS
+from engine.roster import Flags, Numbers, Roster
+from engine.scales import Scale
+
+DOMAIN = "domain:"
+RECORDS = ("attendance", "incidents", "stress", "sleep_hours", "study_hours", "work_hours")
+# A fit on a quarter more students is worth the change in everyone's labels.
+OUTGROWN = 1.25
+
+Oddities = dict[int, list[tuple[str, list[str]]]]  # by row: a message code, and the columns that it is about
+
+
+class Cohort(msgspec.Struct, frozen=True):
+    """Records and answers are screened apart, since many students have only one of the two."""
+
+    strain: Strain
+    records: Screen | None
+    answers: Screen | None
+
+    def supersedes(self, stored: "Cohort") -> bool:
+        if self.strain.basis != "reference" and stored.strain.basis == "reference":
+            return True
+        pairs = [(self.strain, stored.strain), (self.records, stored.records), (self.answers, stored.answers)]
+        return any(new and new.students > OUTGROWN * (old.students if old else 0) for new, old in pairs)
+
+
+def _features(roster: Roster, scale: Scale | None) -> dict[str, Numbers]:
+    return {
+        "average": mark_margin(roster, scale),
+        "courses_failed": failed_share(roster),
+        **{key: roster.numbers(key) for key in (*RECORDS, *(question.column for question in RATED))},
+        **{DOMAIN + domain: domain_score(roster, domain) for domain in DOMAINS},
+    }
+
+
+def fit_cohort(roster: Roster, scale: Scale | None) -> Cohort:
+    features = _features(roster, scale)
+
+    def screen_of(prefix: str) -> Screen | None:
+        return fit_screen({key: values for key, values in features.items() if key.startswith(prefix)})
+
+    records = fit_screen({key: features[key] for key in ("average", "courses_failed", *RECORDS)})
+    return Cohort(fit_strain(strain_inputs(roster, scale)), records, screen_of(ANSWER) or screen_of(DOMAIN))
+
+
+def find_unusual(roster: Roster, scale: Scale | None, cohort: Cohort) -> tuple[Oddities, Flags]:
+    """What is odd about each unusual row, and which rows could be looked at."""
+    oddities: Oddities = defaultdict(list)
+    failed, checked = plain_checks(roster)
+    for code, flags in failed.items():
+        for row in np.flatnonzero(flags).tolist():
+            oddities[row].append((code, []))
+    screens = {"unusual_records": cohort.records, "unusual_answers": cohort.answers}
+    features = _features(roster, scale) if any(screens.values()) else {}
+    for code, screen in screens.items():
+        if screen is None:
+            continue
+        table = np.column_stack([features[key] for key in screen.keys])
+        divergence = screen.divergence(table)
+        checked |= ~np.isnan(divergence)
+        rows = np.flatnonzero(divergence > screen.limit)
+        for row, shares in zip(rows.tolist(), screen.shares(table[rows]), strict=True):
+            largest = [at for at in np.argsort(-shares)[:3] if shares[at] > shares.max() / 3]
+            oddities[row].append((code, [screen.keys[at] for at in largest]))
+    return dict(oddities), checked

@@ -1,0 +1,17 @@
+"""The questionnaire's five domains as scores."""
+
+import numpy as np
+
+from engine.features.derived import mean_of_known
+from engine.questionnaire import QUESTIONS
+from engine.roster import Numbers, Roster
+
+RATED = [question for question in QUESTIONS.values() if question.options]
+
+
+def domain_score(roster: Roster, domain: str) -> Numbers:
+    """The mean of a domain's answers, from 0 (worst) to 1 (best); missing if none was given."""
+    questions = [question for question in RATED if question.domain == domain]
+    steps = [len(question.options) - 1 for question in questions]
+    shares = (roster.matrix(question.column for question in questions) - 1) / steps
+    return mean_of_known(np.where([question.reverse for question in questions], 1 - shares, shares))

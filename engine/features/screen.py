@@ -1,0 +1,61 @@
+"""SVD outlier filtering: how far a record lies from its cohort, along the cohort's own directions."""
+
+import msgspec
+import numpy as np
+
+from engine.roster import Flags, Numbers
+
+STUDENTS_PER_FEATURE = 5
+DEVIATIONS = 2.5
+NULL_DIRECTION = 1e-6
+
+
+class Screen(msgspec.Struct, frozen=True):
+    keys: list[str]
+    students: int
+    centre: list[float]
+    spread: list[float]
+    axes: list[list[float]]  # features x directions: gives each coordinate's z-score times its weight factor
+    limit: float = 0.0
+
+    def divergence(self, table: Numbers) -> Numbers:
+        """Missing for a row with too few values to place."""
+        total = np.abs(self._standard(table) @ np.array(self.axes)).sum(axis=1).round(9)
+        return np.where(_half_known(table), total, np.nan)
+
+    def shares(self, table: Numbers) -> Numbers:
+        """Each feature's part of each row's divergence. The parts add up to it."""
+        standard, axes = self._standard(table), np.array(self.axes)
+        return standard * (np.sign(standard @ axes) @ axes.T)
+
+    def _standard(self, table: Numbers) -> Numbers:
+        return np.nan_to_num((table - self.centre) / self.spread)
+
+
+def _half_known(table: Numbers) -> Flags:
+    return 2 * np.sum(~np.isnan(table), axis=1) > table.shape[1]
+
+
+def fit_screen(features: dict[str, Numbers]) -> Screen | None:
+    """None where the cohort is too small for its features, or fewer than two of them vary."""
+    counts = {key: int(np.sum(~np.isnan(values))) for key, values in features.items()}
+    common = max(counts.values()) / 2
+    keys = [key for key, values in features.items() if counts[key] > common and np.nanstd(values) > 1e-9]
+    if len(keys) < 2:
+        return None
+    table = np.column_stack([features[key] for key in keys])
+    table = table[_half_known(table)]
+    if len(table) < STUDENTS_PER_FEATURE * len(keys):
+        return None
+    masked = np.ma.masked_invalid(table)
+    centre, spread = masked.mean(axis=0).filled(0), masked.std(axis=0).filled(0)
+    spread[spread <= 1e-9] = 1
+    _, singular, directions = np.linalg.svd(np.nan_to_num((table - centre) / spread), full_matrices=False)
+    real = singular > NULL_DIRECTION * max(singular[0], 1)
+    if not real.any():
+        return None
+    weight_factors = np.cumsum(singular[real] ** 2) / np.sum(singular[real] ** 2)
+    axes = directions[real].T * (weight_factors * np.sqrt(len(table)) / singular[real])
+    screen = Screen(keys, len(table), centre.tolist(), spread.tolist(), axes.tolist())
+    divergence = screen.divergence(table)
+    return msgspec.structs.replace(screen, limit=round(float(divergence.mean() + DEVIATIONS * divergence.std()), 9))

@@ -1,0 +1,55 @@
+"""Assessing class lists without a workspace: the files given are the cohort."""
+
+import datetime
+from collections import Counter
+
+import numpy as np
+
+from engine.assessment import assess
+from engine.features.derived import complete, with_ages, with_previous_averages
+from engine.importing.linking import id_keys
+from engine.methods.contract import RiskModel
+from engine.results import Case
+from engine.roster import Roster
+from engine.scales import Scale
+from engine.settings import Term
+
+
+def _periods(roster: Roster) -> list[tuple[int, int]]:
+    return [(year, number) for year, number in np.nan_to_num(roster.matrix(["year", "term"])).astype(int).tolist()]
+
+
+def student_keys(roster: Roster) -> list[object]:
+    """What ties a student's rows together across terms.
+
+    Rows that share a term are different students, whatever else they share: the importer has merged the rest.
+    """
+    ids = zip(*(roster.texts(key).tolist() for key in (*id_keys(roster), "name")), strict=True)
+    keys: list[object] = [next(filter(None, values), None) for values in ids]
+    doubled = {key for (key, _), count in Counter(zip(keys, _periods(roster), strict=True)).items() if count > 1}
+    return [row if key is None or key in doubled else key for row, key in enumerate(keys)]
+
+
+def assess_list(roster: Roster, scale: Scale | None, model: RiskModel) -> list[Case]:
+    """One case a student, in the list's order. With several terms, each student's latest."""
+    roster = with_ages(roster, datetime.date.today())
+    if len(set(_periods(roster))) > 1:
+        roster = _latest_terms(roster)
+    terms = [Term(*period) if all(period) else None for period in _periods(roster)]
+    who = zip(*(roster.texts(key).tolist() for key in ("student_id", "name", "group")), strict=True)
+    return [
+        Case(code or "", name or "", group or "", result, term)
+        for (code, name, group), result, term in zip(who, assess(roster, scale, model), terms, strict=True)
+    ]
+
+
+def _latest_terms(roster: Roster) -> Roster:
+    keys, averages = student_keys(roster), complete(roster, None).numbers("average")
+    latest: dict[object, int] = {}
+    before: dict[object, float] = {}
+    for row in sorted(range(roster.size), key=_periods(roster).__getitem__):
+        if (earlier := latest.get(keys[row])) is not None and not np.isnan(averages[earlier]):
+            before[keys[row]] = averages[earlier]
+        latest[keys[row]] = row
+    rows = sorted(latest.values())
+    return with_previous_averages(roster.take(rows), [before.get(keys[row]) for row in rows])

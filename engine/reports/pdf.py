@@ -1,0 +1,61 @@
+"""Typst templates plus JSON -> PDF bytes. Data goes in as JSON, so it stays text; nothing touches the disk."""
+
+import io
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import TypeVar
+
+import msgspec
+import typst
+
+import resources
+from engine.messages import Progress
+
+T = TypeVar("T")
+MOST_WORKERS = 4
+
+
+@cache
+def _fonts() -> typst.Fonts:
+    """Only the bundled fonts, so that a page is the same on every computer."""
+    return typst.Fonts(False, False, [str(resources.FOLDER / "fonts")])
+
+
+@cache
+def _templates() -> dict[str, bytes]:
+    return {path.name: path.read_bytes() for path in (resources.FOLDER / "templates").glob("*.typ")}
+
+
+def render(template: str, data: object, images: Mapping[str, bytes] | None = None) -> bytes:
+    """The template reads `data` from style.typ, and each image by its name."""
+    files = {**_templates(), **(images or {}), "main.typ": _templates()[template]}
+    compiler = typst.Compiler(files, font_paths=_fonts(), sys_inputs={"data": msgspec.json.encode(data).decode()})
+    pdf = compiler.compile(format="pdf", pdf_tags=False)
+    assert isinstance(pdf, bytes)
+    return pdf
+
+
+def render_each(make: Callable[[T], bytes], items: Sequence[T], progress: Progress) -> Iterator[bytes]:
+    """In order, on several cores: Typst lets go of Python while it sets pages."""
+    workers = min(MOST_WORKERS, os.cpu_count() or 1)
+    with ThreadPoolExecutor(workers) as pool:
+        pending = [pool.submit(make, item) for item in items[:workers]]
+        for done in range(1, len(items) + 1):
+            pdf = pending.pop(0).result()
+            progress(done / len(items))
+            pending += [pool.submit(make, item) for item in items[done + workers - 1 : done + workers]]
+            yield pdf
+
+
+def joined(pdfs: Sequence[bytes]) -> bytes:
+    if len(pdfs) == 1:
+        return pdfs[0]
+    import pypdfium2
+
+    whole, content = pypdfium2.PdfDocument.new(), io.BytesIO()
+    for pdf in pdfs:
+        whole.import_pages(pypdfium2.PdfDocument(pdf))
+    whole.save(content)
+    return content.getvalue()

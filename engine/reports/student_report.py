@@ -1,0 +1,111 @@
+"""The staff report: one page a student, in one file or a file each."""
+
+import re
+import shutil
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from engine.files import explained_writes
+from engine.messages import Progress, no_progress
+from engine.reports import pdf
+from engine.reports.wording import Wording
+from engine.results import Case, Reason
+from engine.text import shortened
+
+# Typst holds a whole document in memory, so a long list is set in parts.
+PAGES_AT_ONCE = 100
+LONGEST_LINE = 160
+LONGEST_PARAGRAPH = 420
+ROOMY_CHARACTERS = 1700
+_UNSAFE_IN_FILE_NAMES = re.compile(r"[^\w\- ]+")
+
+
+def report_pdf(cases: Sequence[Case], wording: Wording, progress: Progress = no_progress) -> bytes:
+    parts = [cases[start : start + PAGES_AT_ONCE] for start in range(0, len(cases), PAGES_AT_ONCE)]
+    return pdf.joined(list(pdf.render_each(lambda part: _render(part, wording), parts, progress)))
+
+
+def save_each(cases: Sequence[Case], wording: Wording, folder: Path, progress: Progress = no_progress) -> None:
+    """The files appear only once all are made. Namesakes get a number, never each other's file."""
+    with explained_writes(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder, prefix=".rumbo-") as drafts:
+            reports = pdf.render_each(lambda case: _render([case], wording), cases, progress)
+            for name, content in zip(file_names(cases), reports, strict=True):
+                Path(drafts, name).write_bytes(content)
+            for draft in list(Path(drafts).iterdir()):
+                shutil.move(draft, folder / draft.name)
+
+
+def file_names(cases: Sequence[Case]) -> list[str]:
+    names: list[str] = []
+    times_used: dict[str, int] = {}
+    for case in cases:
+        words = _UNSAFE_IN_FILE_NAMES.sub(" ", f"{case.name[:50]} {case.student_id[:20]}").split()
+        stem = " ".join(["Rumbo", *words])  # the prefix also keeps clear of names that Windows reserves
+        count = times_used[stem.casefold()] = times_used.get(stem.casefold(), 0) + 1
+        names.append(f"{stem}.pdf" if count == 1 else f"{stem} ({count}).pdf")
+    return names
+
+
+def _render(cases: Sequence[Case], wording: Wording) -> bytes:
+    _, settings = wording.language.text, wording.settings
+    footer = _("Confidential, for school staff. This is a prompt to offer help, not a verdict: a person decides.")
+    data = {
+        "paper": settings.paper,
+        "language": wording.language.code,
+        "title": _("Student report"),
+        "school": shortened(settings.school, 90) or "Rumbo",
+        "footer": f"{footer} {_('This student is invented.')}" if settings.invented else footer,
+        "words": {
+            "kind": _("Student report"),
+            "reasons": _("Why"),
+            "watch": _("Worth watching"),
+            "no_reasons": _("Nothing that is known raises the risk."),
+            "strengths": _("Strengths"),
+            "no_strengths": _("None shows in the data yet. Ask the student."),
+            "legend": _("Hollow bars lower the score; solid bars raise it."),
+            "steps": _("Next steps"),
+            "rests_on": _("What this rests on"),
+            "missing": _("What was missing"),
+            "notes": _("Notes"),
+        },
+        "pages": [_page(case, wording) for case in cases],
+    }
+    return pdf.render("student_report.typ", data)
+
+
+def _page(case: Case, wording: Wording) -> dict[str, object]:
+    result = case.result
+    sentences = {
+        reason: shortened(wording.reason(reason), LONGEST_LINE) for reason in result.reasons + result.strengths
+    }
+    shares = result.bar_shares()
+
+    def weighed(reasons: Sequence[Reason]) -> list[dict[str, object]]:
+        return [{"text": sentences[reason], "share": shares[reason]} for reason in reasons]
+
+    name = shortened(wording.name(case), 110)
+    notes = [shortened(note, LONGEST_PARAGRAPH) for note in wording.notes(case)[:4]]
+    steps = [shortened(step, LONGEST_PARAGRAPH) for step in wording.next_steps(case)]
+    rests_on, missing = (
+        shortened(text, LONGEST_PARAGRAPH) for text in (wording.rests_on(result), wording.missing(result))
+    )
+    characters = sum(map(len, [*sentences.values(), *notes, *steps, rests_on, missing]))
+    return {
+        "name": name,
+        "name_size": 20 if len(name) <= 40 else 13,
+        "text_size": 10 if characters <= ROOMY_CHARACTERS else 8,
+        "about": shortened(wording.about(case), LONGEST_LINE),
+        "risk": case.risk,
+        "headline": wording.code("headline", case.risk),
+        "figures": wording.figures(result),
+        "notes": notes,
+        "reasons": weighed(result.reasons),
+        "strengths": weighed(result.strengths),
+        "steps": steps,
+        "rests_on": rests_on,
+        "made_by": wording.made_by(result),
+        "missing": missing,
+    }

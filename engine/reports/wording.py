@@ -1,0 +1,172 @@
+"""A result in words. The window, the command line, paper and exports all take their sentences from here."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import resources
+from engine.fields import ANSWER, FIELDS, is_mark
+from engine.language import Language
+from engine.messages import Message, message
+from engine.questionnaire import DOMAINS, QUESTIONS
+from engine.results import Case, Reason, Result
+from engine.settings import Settings, Term
+
+NEXT_STEPS = resources.load("next_steps.toml")
+_STEP_FOR = {reason: key for key, entry in NEXT_STEPS.items() for reason in entry.get("reasons", ())}
+MOST_NAMED = 14
+
+
+class Figure(NamedTuple):
+    label: str
+    value: str
+    detail: str
+
+
+def term_message(term: Term) -> Message:
+    return message("term", year=str(term.year), number=term.number)
+
+
+class Wording:
+    def __init__(self, language: Language, settings: Settings) -> None:
+        self.language = language
+        self.settings = settings
+
+    def code(self, kind: str, value: str | None) -> str:
+        """The word for a coded value such as a risk, or nothing where it is absent."""
+        return self.language.say(Message(f"{kind}_{value}")) if value else ""
+
+    def term(self, term: Term | None) -> str:
+        return self.language.say(term_message(term)) if term else ""
+
+    def name(self, case: Case) -> str:
+        return case.name or case.student_id or self.language.text("No name")
+
+    def about(self, case: Case) -> str:
+        code = self.language.text("ID {id}", id=case.student_id) if case.name and case.student_id else ""
+        return " · ".join(filter(None, [code, case.group, self.term(case.term), self.language.date(case.result.date)]))
+
+    def made_by(self, result: Result) -> str:
+        return self.language.text("Model: {version}.", version=result.model)
+
+    def score(self, score: float | None) -> str:
+        return "" if score is None else self.language.fixed(score, 1)
+
+    def label(self, key: str) -> str:
+        """A column's name. Subjects and the school's own columns keep theirs, untranslated."""
+        family, _, name = key.partition(":")
+        if family == "domain":
+            return self.language.text(DOMAINS[name])
+        if (field := key.removeprefix(ANSWER)) in FIELDS:
+            return self.language.text(FIELDS[field].label)
+        if key.startswith(ANSWER) and name in QUESTIONS:
+            return self.language.text("“{question}”", question=self.language.text(QUESTIONS[name].text).rstrip("."))
+        return name or key
+
+    def value(self, key: str, value: float | str | None) -> str:
+        if value is None:
+            return self.language.text("not recorded")
+        if isinstance(value, str):
+            choices = FIELDS[key].choices if key in FIELDS else {}
+            return self.language.text(choices[value]) if value in choices else value
+        question = QUESTIONS.get(key.removeprefix(ANSWER)) if key.startswith(ANSWER) else None
+        if question and question.options and float(value).is_integer():
+            return self.language.text(question.options[int(value) - 1])
+        if key in FIELDS and FIELDS[key].kind == "yes_no":
+            return self.language.text("Yes") if value else self.language.text("No")
+        return str(int(value)) if key == "year" else self.language.number(value)
+
+    def reason(self, reason: Reason) -> str:
+        field, value, say = FIELDS.get(reason.key.removeprefix(ANSWER)), reason.value, self.language
+        if field and isinstance(value, float | int):
+            shown = self._shown(reason, value)
+            if value <= 0 and field.sentence_zero:
+                return say.text(field.sentence_zero)
+            if reason.of is not None and field.sentence_of:
+                return say.text(field.sentence_of, value=shown, of=reason.of)
+            if field.sentence:
+                return say.phrase(field.sentence, value=shown, count=shown)
+        return say.text("{label}: {value}", label=self.label(reason.key), value=self.value(reason.key, value))
+
+    @staticmethod
+    def _shown(reason: Reason, value: float) -> float:
+        """One decimal, unless that would move a mark onto the pass mark or hide a small value."""
+        rounded = round(value, 1)
+        return value if rounded == 0 or (is_mark(reason.key) and rounded == reason.of) else rounded
+
+    def figures(self, result: Result) -> list[Figure]:
+        _, dash = self.language.text, "–"
+        if result.probability is None:
+            meaning = _("0 to 100; high from 50") if result.score is not None else _("Too little data")
+        else:
+            meaning = _("Chance of leaving: {percent}%", percent=round(100 * result.probability))
+        strain = _("Stress, sleep, study and marks together") if result.strain else _("Needs the questionnaire")
+        return [
+            Figure(_("Score"), self.score(result.score) or dash, meaning),
+            Figure(
+                _("Behaviour class"),
+                result.behaviour_class or dash,
+                self.code("class", result.behaviour_class) or _("Needs marks, and attendance or answers"),
+            ),
+            Figure(_("Strain"), self.code("strain", result.strain) or dash, strain),
+        ]
+
+    def next_steps(self, case: Case) -> list[str]:
+        reasons = case.result.reasons
+        facts: dict[str, str] = {}
+        for reason in reasons:
+            step = _STEP_FOR.get(reason.key, "marks" if is_mark(reason.key) else None)
+            if step and reason.value is not None:
+                facts.setdefault(step, self.reason(reason))
+        if case.risk == "unknown":
+            facts = {"find_out": "", **facts}
+        elif case.risk == "high" and len(reasons) > 1:
+            facts["mentor"] = ""
+        facts = facts or {"talk" if case.risk == "high" else "watch": ""}
+        return [self.step(key).replace("{fact}", fact[:1].lower() + fact[1:]) for key, fact in facts.items()]
+
+    def step(self, key: str) -> str:
+        return self.settings.next_steps.get(key) or self.language.text(NEXT_STEPS[key]["step"])
+
+    def notes(self, case: Case) -> list[str]:
+        notes = [
+            self.language.say(Message(note.code, {"columns": [self.label(key) for key in note.columns], **note.values}))
+            for note in case.result.notes
+        ]
+        if override := case.override:
+            decided = self.language.text(
+                "{staff} set the risk to {risk} on {date}, where the model gave {model}: {reason}",
+                staff=override.staff,
+                risk=self.code("risk", override.risk).lower(),
+                date=override.date,
+                model=self.code("risk", case.result.risk).lower(),
+                reason=override.reason,
+            )
+            notes.insert(0, decided)
+        return notes
+
+    def rests_on(self, result: Result) -> str:
+        _ = self.language.text
+        parts = []
+        if result.used:
+            parts.append(_("School records: {columns}.", columns=self._named(result.used)))
+        if result.self_reported:
+            parts.append(_("The student's own answers: {columns}.", columns=self._named(result.self_reported)))
+        return " ".join(parts) or _("Nothing yet.")
+
+    def missing(self, result: Result) -> str:
+        _ = self.language.text
+        if not result.missing:
+            return _("Nothing.")
+        if result.probability is not None or result.risk == "unknown":
+            return _("{columns}.", columns=self._named(result.missing))
+        return _("{columns}. Each was counted as typical, not as good.", columns=self._named(result.missing))
+
+    def _named(self, keys: Sequence[str]) -> str:
+        _ = self.language.text
+        labels = dict.fromkeys(self.label(key) for key in keys if not key.startswith(ANSWER))
+        named = list(labels)[:MOST_NAMED]
+        if len(labels) > len(named):
+            named.append(_("{count} more", count=len(labels) - len(named)))
+        if answers := sum(key.startswith(ANSWER) for key in keys):
+            named.append(self.language.plural("{count} other question", "{count} other questions", answers))
+        return ", ".join(named)

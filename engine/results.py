@@ -1,0 +1,75 @@
+"""What Rumbo says about a student, as plain data."""
+
+import datetime
+from typing import Literal
+
+import msgspec
+
+from engine.settings import Term
+
+Risk = Literal["high", "low", "unknown"]
+FULL_BAR = 0.6
+
+
+class Reason(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    key: str  # a roster column
+    value: float | str | None  # the student's own value; None where its absence is what counts
+    of: float | None  # what the value is read against: courses taken, the pass mark
+    weight: float  # above zero raises the risk
+    self_reported: bool = False
+
+
+class Result(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
+    risk: Risk
+    model: str
+    date: datetime.date
+    score: float | None = None
+    probability: float | None = None
+    behaviour_class: str | None = None
+    strain: Literal["high", "low"] | None = None
+    unusual: bool | None = None
+    reasons: tuple[Reason, ...] = ()
+    strengths: tuple[Reason, ...] = ()
+    average: float | None = None
+    attendance: float | None = None
+    used: tuple[str, ...] = ()
+    self_reported: tuple[str, ...] = ()
+    missing: tuple[str, ...] = ()
+    notes: tuple["Note", ...] = ()
+
+    def bar_shares(self) -> dict[Reason, float]:
+        """Each reason's and strength's length in a chart, from -1 to 1. Slight ones stay short, even when alone."""
+        weighed = self.reasons + self.strengths
+        longest = max([FULL_BAR, *(abs(reason.weight) for reason in weighed)])
+        return {reason: round(reason.weight / longest, 2) for reason in weighed}
+
+
+class Note(msgspec.Struct, frozen=True, array_like=True):
+    """A message that qualifies a result. The labels of `columns` fill its {columns}."""
+
+    code: str
+    columns: list[str] = []
+    values: dict[str, object] = {}
+
+
+class Override(msgspec.Struct, frozen=True):
+    risk: Risk
+    reason: str
+    staff: str
+    date: datetime.date
+
+
+class Case(msgspec.Struct, frozen=True, gc=False):
+    """A student with their result: a row of a list, or a page of a report."""
+
+    student_id: str
+    name: str
+    group: str
+    result: Result
+    term: Term | None = None
+    override: Override | None = None
+
+    @property
+    def risk(self) -> Risk:
+        """A person's decision comes before the model's."""
+        return self.override.risk if self.override else self.result.risk

@@ -1,0 +1,198 @@
+"""The engine's front door for a workspace. Each change and the results that follow from it are one transaction."""
+
+import datetime
+from collections.abc import Collection, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from engine import arrivals
+from engine.messages import Progress, RumboError, no_progress, part_of
+from engine.methods.contract import RiskModel
+from engine.methods.starter import load_starter
+from engine.questionnaire import Question
+from engine.reassessing import reassess
+from engine.results import Case, Override, Risk
+from engine.roster import Roster
+from engine.settings import Settings, Term
+from engine.store import answers, documents, records, results
+from engine.store.records import Batch, Entry, Record, Touched
+from engine.store.workspace import Database, Workspace
+
+
+class StudentFile(NamedTuple):
+    """All that a student's page shows for one term."""
+
+    case: Case
+    record: Record
+    sitting: answers.Sitting | None
+    history: list[Case]
+
+
+class School:
+    def __init__(self, workspace: Workspace, staff: str = "") -> None:
+        self.workspace = workspace
+        self.staff = staff
+        with workspace.reading() as db:
+            self.settings = documents.load(db, "settings", Settings, Settings())
+
+    @classmethod
+    def create(cls, folder: Path, settings: Settings, passphrase: str, recovery_key: str) -> "School":
+        return cls(
+            Workspace.create(folder, passphrase, recovery_key, lambda db: documents.save(db, "settings", settings))
+        )
+
+    @classmethod
+    def open(cls, folder: Path, passphrase: str) -> "School":
+        return cls(Workspace.open(folder, passphrase))
+
+    @classmethod
+    def recover(cls, folder: Path, recovery_key: str, new_passphrase: str) -> "School":
+        return cls(Workspace.recover(folder, recovery_key, new_passphrase))
+
+    def check_passphrase(self, passphrase: str) -> None:
+        self.workspace.keys.unlock(passphrase)
+
+    def staff_names(self) -> list[str]:
+        with self.workspace.reading() as db:
+            return documents.staff_names(db)
+
+    def enter(self, staff: str) -> None:
+        """Also gives a result to any questionnaire that was cut short, such as by a power cut."""
+        with self.workspace.writing() as db:
+            documents.note_entry(db, staff)
+            for student, term in answers.unfinished(db):
+                self._finish_sitting(db, student, term)
+        self.staff = staff
+
+    def change_settings(self, settings: Settings, progress: Progress = no_progress) -> None:
+        """A new pass mark or new cut-offs apply to every term, since the school has one of each."""
+        with self.workspace.writing() as db:
+            documents.save(db, "settings", settings)
+            if (settings.scale, settings.cutoffs) != (self.settings.scale, self.settings.cutoffs):
+                reassess(db, self._everyone(db, results.terms(db)), settings, self._model(db), progress)
+        self.settings = settings
+
+    # Looking
+
+    def terms(self) -> list[Term]:
+        with self.workspace.reading() as db:
+            return results.terms(db)
+
+    def rows(self, term: Term) -> list[results.Row]:
+        with self.workspace.reading() as db:
+            return results.rows(db, term)
+
+    def cases(self, term: Term, students: Sequence[int]) -> list[Case]:
+        with self.workspace.reading() as db:
+            return results.cases(db, term, students)
+
+    def student_file(self, student: int, term: Term) -> StudentFile:
+        with self.workspace.reading() as db:
+            history = results.history(db, student)
+            record = {**records.identity(db, student), **records.term_records(db, term, student)[student]}
+            sitting = answers.sitting(db, student, term)
+        case = next(case for case in history if case.term == term)
+        return StudentFile(case, record, sitting, history)
+
+    # Importing
+
+    def remembered_meanings(self) -> dict[str, str]:
+        with self.workspace.reading() as db:
+            return documents.load(db, "meanings", dict[str, str], {})
+
+    def match(self, roster: Roster) -> arrivals.Arrival:
+        with self.workspace.reading() as db:
+            return arrivals.match(db, roster)
+
+    def import_list(
+        self,
+        arrival: arrivals.Arrival,
+        term: Term,
+        *,
+        source: str,
+        as_of: datetime.date,
+        accepted: Collection[int] = (),
+        meanings: dict[str, str] | None = None,
+        progress: Progress = no_progress,
+    ) -> Term:
+        """`accepted` are the rows whose match by name the user confirmed. Gives the latest term imported."""
+        with self.workspace.writing() as db:
+            entries = arrivals.entries_of(db, arrival, term, as_of, accepted)
+            progress(0.15)
+            remembered = documents.load(db, "meanings", dict[str, str], {})
+            documents.save(db, "meanings", remembered | (meanings or {}))
+            self._add_batch(db, entries, "import", source, as_of, part_of(progress, 0.4, 1))
+        return max(entry.term for entry in entries)
+
+    def add_student(self, term: Term, *, student_id: str, name: str, group: str) -> int:
+        """A known ID with the same name is that student joining this term."""
+        typed = {"student_id": student_id, "name": name, "group": group}
+        record = {key: value.strip() for key, value in typed.items() if value.strip()}
+        if not record.keys() & {"student_id", "name"}:
+            raise RumboError("student_needs_name")
+        today = datetime.date.today()
+        with self.workspace.writing() as db:
+            arrival = arrivals.match(db, Roster.from_rows([record]))
+            if "student_id" in record and arrival.links.conflicts:
+                raise RumboError("student_id_taken", id=record["student_id"])
+            entries = arrivals.entries_of(db, arrival, term, today, ())
+            self._add_batch(db, entries, "typed", "", today, no_progress)
+        return entries[0].student
+
+    def type_in(self, student: int, term: Term, values: Record) -> None:
+        with self.workspace.writing() as db:
+            self._add_batch(db, [Entry(student, term, values)], "typed", "", datetime.date.today(), no_progress)
+
+    def batches(self) -> list[Batch]:
+        with self.workspace.reading() as db:
+            return records.batches(db)
+
+    def undo(self, batch: int, progress: Progress = no_progress) -> None:
+        with self.workspace.writing() as db:
+            reassess(db, records.remove_batch(db, batch), self.settings, self._model(db), progress)
+
+    # The questionnaire
+
+    def begin_sitting(self, student: int, term: Term, consent_text: str) -> dict[str, float]:
+        """Records consent, and gives the answers so far."""
+        with self.workspace.writing() as db:
+            answers.record_consent(db, student, term, school=self.settings.school, text=consent_text, staff=self.staff)
+            return answers.given(db, student, term)
+
+    def answer(self, student: int, term: Term, question: Question, value: float | None) -> None:
+        if value is not None:
+            question.check(value, self.settings.scale)
+        with self.workspace.writing() as db:
+            if answers.sitting(db, student, term) is None:
+                raise RumboError("consent_needed")
+            answers.save_answer(db, student, term, question, value)
+
+    def finish_sitting(self, student: int, term: Term) -> None:
+        with self.workspace.writing() as db:
+            self._finish_sitting(db, student, term)
+
+    # A person decides
+
+    def override(self, student: int, term: Term, risk: Risk | None, reason: str) -> None:
+        """None goes back to the model's risk."""
+        if risk and not reason.strip():
+            raise RumboError("override_needs_reason")
+        decision = Override(risk, reason.strip(), self.staff, datetime.date.today()) if risk else None
+        with self.workspace.writing() as db:
+            results.set_override(db, student, term, decision)
+
+    def _finish_sitting(self, db: Database, student: int, term: Term) -> None:
+        answers.finish(db, student, term)
+        reassess(db, {term: {student}}, self.settings, self._model(db), no_progress)
+
+    def _add_batch(
+        self, db: Database, entries: list[Entry], kind: str, source: str, as_of: datetime.date, progress: Progress
+    ) -> None:
+        about = {"kind": kind, "source": source, "staff": self.staff, "school": self.settings.school}
+        reassess(db, records.add_batch(db, entries, as_of=as_of, **about), self.settings, self._model(db), progress)
+
+    def _everyone(self, db: Database, terms: Sequence[Term]) -> Touched:
+        return {term: {row.student for row in results.rows(db, term)} for term in terms}
+
+    def _model(self, db: Database) -> RiskModel:
+        return load_starter()

@@ -1,0 +1,52 @@
+"""Sittings of the questionnaire: consent, and each answer as it is given."""
+
+import datetime
+from typing import NamedTuple
+
+import msgspec
+
+from engine.questionnaire import Question
+from engine.settings import Term
+from engine.store.workspace import Database, now
+
+SITTING = "student = ? AND year = ? AND term = ?"
+
+
+class Sitting(NamedTuple):
+    consented: datetime.date
+    staff: str
+    finished: bool
+
+
+def record_consent(db: Database, student: int, term: Term, *, school: str, text: str, staff: str) -> None:
+    row = (student, school, *term, now(), text, staff)
+    db.execute("REPLACE INTO sittings VALUES (?, ?, ?, ?, ?, ?, ?, NULL)", row)
+
+
+def sitting(db: Database, student: int, term: Term) -> Sitting | None:
+    row = db.execute(f"SELECT consented, staff, finished FROM sittings WHERE {SITTING}", (student, *term)).fetchone()
+    return Sitting(datetime.datetime.fromisoformat(row[0]).date(), row[1], bool(row[2])) if row else None
+
+
+def save_answer(db: Database, student: int, term: Term, question: Question, value: float | None) -> None:
+    """None takes the answer back."""
+    if value is None:
+        db.execute(f"DELETE FROM answers WHERE {SITTING} AND question = ?", (student, *term, question.key))
+        return
+    version = (question.key, question.version)
+    db.execute("INSERT OR IGNORE INTO questions VALUES (?, ?, ?)", (*version, msgspec.json.encode(question)))
+    row = (student, *term, *version, value, datetime.date.today().isoformat())
+    db.execute("REPLACE INTO answers VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+
+
+def given(db: Database, student: int, term: Term) -> dict[str, float]:
+    return dict(db.execute(f"SELECT question, value FROM answers WHERE {SITTING}", (student, *term)))
+
+
+def finish(db: Database, student: int, term: Term) -> None:
+    db.execute(f"UPDATE sittings SET finished = ? WHERE {SITTING}", (now(), student, *term))
+
+
+def unfinished(db: Database) -> list[tuple[int, Term]]:
+    rows = db.execute("SELECT student, year, term FROM sittings WHERE finished IS NULL")
+    return [(student, Term(year, number)) for student, year, number in rows]

@@ -1,0 +1,90 @@
+"""Stored results, and staff's overrides of them."""
+
+import datetime
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import msgspec
+
+from engine.results import Case, Override, Result, Risk
+from engine.settings import Term
+from engine.store.records import CHOSEN, chosen
+from engine.store.workspace import Database
+
+_encode = msgspec.json.encode
+_decode = msgspec.json.Decoder(Result).decode
+_JOINED = "results JOIN students ON id = student LEFT JOIN overrides USING (student, year, term)"
+
+
+class Row(NamedTuple):
+    """A line of the students list."""
+
+    student: int
+    code: str
+    name: str
+    group: str
+    risk: Risk
+    overridden: bool
+    score: float | None
+    behaviour_class: str | None
+    unusual: bool | None
+    reason: str | None  # the main one, as JSON
+
+
+def save(db: Database, term: Term, assessed: Iterable[tuple[int, str, Result]]) -> None:
+    """Each item is a student, their group and their result."""
+    db.executemany(
+        "REPLACE INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        (
+            (
+                *(student, *term, group, result.risk, result.score, result.behaviour_class, result.unusual),
+                _encode(result.reasons[0]).decode() if result.reasons else None,
+                *(result.average, _encode(result)),
+            )
+            for student, group, result in assessed
+        ),
+    )
+
+
+def remove(db: Database, term: Term, students: Iterable[int]) -> None:
+    db.execute(f"DELETE FROM results WHERE year = ? AND term = ? AND student IN {CHOSEN}", (*term, chosen(students)))
+
+
+def terms(db: Database) -> list[Term]:
+    return [Term(*row) for row in db.execute("SELECT DISTINCT year, term FROM results ORDER BY year, term")]
+
+
+def averages_before(db: Database, term: Term) -> dict[int, float]:
+    """Each student's latest."""
+    query = "SELECT student, average FROM results WHERE (year, term) < (?, ?) AND average NOT NULL ORDER BY year, term"
+    return dict(db.execute(query, term))
+
+
+def rows(db: Database, term: Term) -> list[Row]:
+    query = f"""SELECT student, code, name, class_group, coalesce(overrides.risk, results.risk), overrides.risk NOT NULL,
+                score, behaviour_class, unusual, results.reason FROM {_JOINED} WHERE year = ? AND term = ?"""
+    return list(map(Row._make, db.execute(query, term)))
+
+
+def cases(db: Database, term: Term, students: Sequence[int]) -> list[Case]:
+    found = dict(_cases(db, f"year = ? AND term = ? AND student IN {CHOSEN}", (*term, chosen(students))))
+    return [found[student] for student in students]
+
+
+def history(db: Database, student: int) -> list[Case]:
+    return [case for _, case in _cases(db, "student = ? ORDER BY year, term", (student,))]
+
+
+def _cases(db: Database, where: str, parameters: tuple[object, ...]) -> Iterable[tuple[int, Case]]:
+    query = f"""SELECT student, code, name, class_group, result, year, term, overrides.risk, overrides.reason, staff, made
+                FROM {_JOINED} WHERE {where}"""
+    for student, code, name, group, result, year, number, risk, reason, staff, made in db.execute(query, parameters):
+        override = Override(risk, reason, staff, datetime.date.fromisoformat(made)) if risk else None
+        yield student, Case(code, name, group, _decode(result), Term(year, number), override)
+
+
+def set_override(db: Database, student: int, term: Term, override: Override | None) -> None:
+    db.execute("DELETE FROM overrides WHERE student = ? AND year = ? AND term = ?", (student, *term))
+    if override:
+        row = (student, *term, override.risk, override.reason, override.staff, override.date.isoformat())
+        db.execute("INSERT INTO overrides VALUES (?, ?, ?, ?, ?, ?, ?)", row)

@@ -1,0 +1,51 @@
+"""The workspace's tables. Step n of MIGRATIONS takes format n - 1 to format n; a released step never changes.
+
+Whatever names a student cascades from `students`, so erasing one reaches every table and the undo history.
+"""
+
+STUDENT = "student INTEGER NOT NULL REFERENCES students ON DELETE CASCADE"
+TERM = "year INTEGER NOT NULL, term INTEGER NOT NULL"
+
+MIGRATIONS: list[list[str]] = [
+    [
+        "CREATE TABLE documents (name TEXT PRIMARY KEY, content BLOB NOT NULL)",
+        "CREATE TABLE staff (name TEXT PRIMARY KEY, last_entered TEXT NOT NULL)",
+        # `identity` holds what outlasts a term, at its newest value: every id, the name, protected traits.
+        """CREATE TABLE students (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, code TEXT NOT NULL DEFAULT '', name TEXT NOT NULL DEFAULT '',
+            identity BLOB)""",
+        # A batch is one undoable step: an import, or a change typed in.
+        """CREATE TABLE batches (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, kind TEXT NOT NULL, source TEXT NOT NULL, staff TEXT NOT NULL,
+            made TEXT NOT NULL, question_versions BLOB NOT NULL)""",
+        # Entries are only added and removed. A student's record for a term is their entries, newest value first,
+        # so undoing a batch is deleting it. `content` maps roster keys to values.
+        f"""CREATE TABLE entries (
+            {STUDENT}, batch INTEGER NOT NULL REFERENCES batches ON DELETE CASCADE,
+            school TEXT NOT NULL, {TERM}, as_of TEXT NOT NULL, content BLOB NOT NULL)""",
+        "CREATE INDEX entries_by_student ON entries (student)",
+        "CREATE INDEX entries_by_term ON entries (year, term)",
+        "CREATE INDEX entries_by_batch ON entries (batch)",
+        """CREATE TABLE questions (
+            key TEXT NOT NULL, version INTEGER NOT NULL, definition BLOB NOT NULL, PRIMARY KEY (key, version))""",
+        f"""CREATE TABLE sittings (
+            {STUDENT}, school TEXT NOT NULL, {TERM}, consented TEXT NOT NULL, consent_text TEXT NOT NULL,
+            staff TEXT NOT NULL, finished TEXT, PRIMARY KEY (student, year, term))""",
+        f"""CREATE TABLE answers (
+            {STUDENT}, {TERM}, question TEXT NOT NULL, version INTEGER NOT NULL, value REAL NOT NULL,
+            as_of TEXT NOT NULL, PRIMARY KEY (student, year, term, question),
+            FOREIGN KEY (question, version) REFERENCES questions)""",
+        f"CREATE TABLE cohorts ({TERM}, fit BLOB NOT NULL, PRIMARY KEY (year, term))",
+        # The list's columns stand beside `result`, the whole of it, so that listing 50,000 students decodes none.
+        f"""CREATE TABLE results (
+            {STUDENT}, {TERM}, class_group TEXT NOT NULL, risk TEXT NOT NULL, score REAL, behaviour_class TEXT,
+            unusual INTEGER, reason TEXT, average REAL, result BLOB NOT NULL, PRIMARY KEY (student, year, term))""",
+        """CREATE INDEX results_listed
+            ON results (year, term, student, class_group, risk, score, behaviour_class, unusual, reason, average)""",
+        f"""CREATE TABLE overrides (
+            {STUDENT}, {TERM}, risk TEXT NOT NULL, reason TEXT NOT NULL, staff TEXT NOT NULL, made TEXT NOT NULL,
+            PRIMARY KEY (student, year, term))""",
+        "CREATE TABLE models (version TEXT PRIMARY KEY, added TEXT NOT NULL, content BLOB NOT NULL)",
+    ],
+]
+FORMAT = len(MIGRATIONS)

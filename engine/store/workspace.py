@@ -1,0 +1,122 @@
+"""The encrypted SQLite file: opening it, and reading and writing it in transactions."""
+
+import datetime
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from sqlcipher3 import dbapi2 as sqlite
+
+from engine.files import explained_writes
+from engine.messages import RumboError
+from engine.store.keys import KeyFile, new_data_key
+from engine.store.place import DATABASE, KEYS
+from engine.store.schema import FORMAT, MIGRATIONS
+
+Database = Any  # an open connection; sqlcipher3 ships no types
+_FAILURES = {
+    "SQLITE_FULL": "disk_full",
+    "SQLITE_IOERR": "workspace_disk_failed",
+    "SQLITE_READONLY": "workspace_read_only",
+    "SQLITE_CANTOPEN": "workspace_read_only",
+    "SQLITE_BUSY": "workspace_busy",
+    "SQLITE_CORRUPT": "workspace_damaged",
+    "SQLITE_NOTADB": "workspace_damaged",
+}
+
+
+def now() -> str:
+    return datetime.datetime.now().isoformat(timespec="seconds")
+
+
+class Workspace:
+    """Each transaction has a connection of its own, so any thread may use it and nothing needs closing."""
+
+    def __init__(self, folder: Path, key: bytes) -> None:
+        self.folder = folder
+        self.keys = KeyFile(folder / KEYS)
+        self._key = key
+
+    @classmethod
+    def create(cls, folder: Path, passphrase: str, recovery_key: str, fill: Callable[[Database], None]) -> "Workspace":
+        """Built beside `folder` and then renamed, so that a failure leaves no half workspace."""
+        key = new_data_key()
+        with explained_writes(folder):
+            folder.parent.mkdir(parents=True, exist_ok=True)
+            with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+                draft = cls(Path(scratch, "draft"), key)
+                draft.folder.mkdir(mode=0o700)
+                draft.keys.create(key, passphrase, recovery_key)
+                (draft.folder / DATABASE).touch()
+                with draft.writing() as db:
+                    _migrate(db, 0)
+                    fill(db)
+                draft.folder.rename(folder)
+        return cls(folder, key)
+
+    @classmethod
+    def open(cls, folder: Path, passphrase: str) -> "Workspace":
+        return cls(folder, KeyFile(folder / KEYS).unlock(passphrase))._up_to_date()
+
+    @classmethod
+    def recover(cls, folder: Path, recovery_key: str, new_passphrase: str) -> "Workspace":
+        workspace = cls(folder, KeyFile(folder / KEYS).recover(recovery_key))._up_to_date()
+        workspace.set_passphrase(new_passphrase)
+        return workspace
+
+    def set_passphrase(self, passphrase: str) -> None:
+        self.keys.set_passphrase(self._key, passphrase)
+
+    @contextmanager
+    def reading(self) -> Iterator[Database]:
+        with self._transaction("BEGIN") as db:
+            yield db
+
+    @contextmanager
+    def writing(self) -> Iterator[Database]:
+        """All of the block's changes are kept, or none."""
+        with self._transaction("BEGIN IMMEDIATE") as db:
+            yield db
+
+    @contextmanager
+    def _transaction(self, begin: str) -> Iterator[Database]:
+        path = self.folder / DATABASE
+        if not path.is_file():
+            raise RumboError("workspace_damaged", path=str(path))
+        try:
+            with closing(sqlite.connect(str(path), isolation_level=None, timeout=20)) as db:
+                db.execute(f"PRAGMA key = \"x'{self._key.hex()}'\"")
+                # Without spilling, a long import keeps its pages in memory and does not lock readers out.
+                db.executescript(
+                    "PRAGMA cipher_log_level = NONE; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;"
+                    "PRAGMA temp_store = MEMORY; PRAGMA cache_spill = OFF; PRAGMA cache_size = -65536"
+                )
+                db.execute(begin)
+                yield db
+                db.execute("COMMIT")
+        except sqlite.DatabaseError as error:
+            kind = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
+            if kind not in _FAILURES:
+                raise
+            raise RumboError(_FAILURES[kind], path=str(path)) from error
+
+    def _up_to_date(self) -> "Workspace":
+        with self.reading() as db:
+            (found,) = db.execute("PRAGMA user_version").fetchone()
+        if found == 0:
+            raise RumboError("workspace_damaged", path=str(self.folder / DATABASE))
+        if found > FORMAT:
+            raise RumboError("workspace_newer")
+        if found < FORMAT:
+            with self.writing() as db:
+                _migrate(db, found)
+        return self
+
+
+def _migrate(db: Database, found: int) -> None:
+    for step in MIGRATIONS[found:]:
+        for statement in step:
+            db.execute(statement)
+    db.execute(f"PRAGMA user_version = {FORMAT}")

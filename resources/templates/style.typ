@@ -1,0 +1,26 @@
+// What every printout shares. All of it stays legible in black and white.
+#let data = json(bytes(sys.inputs.data))
+#let ink = rgb("#1b2430")
+#let muted = rgb("#55606e")
+#let rule = rgb("#c9cfd6")
+#let wash = rgb("#f1f4f6")
+#let accent = rgb("#0f6b6b")
+#let fonts = ("Inter", "Noto Sans Arabic", "Noto Sans Hebrew", "Noto Sans Devanagari", "Noto Sans Bengali",
+  "Noto Sans Thai", "WenQuanYi Micro Hei")
+
+#let small(body) = text(size: 8pt, fill: muted, body)
+#let bold(body, size: 1em) = text(weight: 600, size: size, body)
+#let section(title) = block(above: 20pt, below: 9pt, sticky: true, text(weight: 600, size: 11pt, fill: accent, title))
+
+// Needs data.paper ("a4" or "letter") and data.language.
+#let sheet(title: "Rumbo", footer: none, body) = {
+  set document(title: title, date: none)
+  set page(paper: if data.paper == "letter" { "us-letter" } else { "a4" },
+    margin: (x: 18mm, top: 16mm, bottom: 20mm), footer: footer)
+  set text(font: fonts, size: 10pt, fill: ink, lang: data.language, hyphenate: false)
+  set par(leading: 0.55em)
+  body
+}
+
+#let letterhead(school, kind) = block(width: 100%, below: 18pt, inset: (bottom: 7pt), stroke: (bottom: 1.2pt + accent),
+  grid(columns: (1fr, auto), column-gutter: 12pt, bold(school), text(fill: muted, kind)))
