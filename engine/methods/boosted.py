@@ -51,7 +51,9 @@ class BoostedTrees(Learner):
 
 
 def _boost(settings: dict[str, Any], table: Numbers, left: Numbers, progress: Progress) -> lightgbm.Booster:
-    booster = lightgbm.Booster(settings, lightgbm.Dataset(table, left, params={**settings, "feature_pre_filter": False}))
+    booster = lightgbm.Booster(
+        settings, lightgbm.Dataset(table, left, params={**settings, "feature_pre_filter": False})
+    )
     for done in range(ROUNDS):
         booster.update()
         progress((done + 1) / ROUNDS)

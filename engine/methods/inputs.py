@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.features.derived import ratio
-from engine.roster import Numbers, Roster
+from engine.fields import OWN
+from engine.roster import Flags, Numbers, Roster, is_known
 from engine.text import fold
 
 OTHER = 0.0  # the code of every category that is rare or new
@@ -19,6 +20,7 @@ class Input(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaul
     of: str = ""  # if set, the input is `key` as a share of this column
     levels: dict[str, float] = {}  # for a column of words: the number of each
     categorical: bool = False  # the numbers are codes 0, 1, 2, ... without an order
+    closed: bool = False  # training saw hardly any category beyond `levels`
     fill: float | None = None  # stands in for a gap, if training had too few gaps to learn from
     usual: tuple[float, float, float, float] | None = None  # least, lower quartile, upper quartile, greatest
 
@@ -34,6 +36,18 @@ class Input(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaul
         words, codes = spellings(column)
         unlisted = OTHER if self.categorical else np.nan
         return np.array([*(self.levels.get(word, unlisted) for word in words), np.nan])[codes]
+
+    def readable(self, values: Numbers) -> Flags:
+        """Which of the values that `read` gave mean something to the model."""
+        return ~np.isnan(values) & ((values != OTHER) | (not self.closed))
+
+    def unlike_training(self, roster: Roster) -> Flags:
+        """Students with a word that training never saw, or a number well outside its range."""
+        values = self.read(roster)
+        unlike = is_known(roster.columns.get(self.key, values)) & ~self.readable(values)
+        if self.usual and not self.levels and (margin := (self.usual[3] - self.usual[0]) / 2):
+            unlike |= (values < self.usual[0] - margin) | (values > self.usual[3] + margin)
+        return unlike
 
 
 def encode(inputs: Sequence[Input], roster: Roster) -> Numbers:
@@ -58,6 +72,12 @@ def spellings(column: NDArray[Any]) -> tuple[list[str], NDArray[np.intp]]:
     places = {word: place for place, word in enumerate(words)}
     codes = {None: -1, **{cell: places[word] for cell, word in spelt.items()}}
     return words, np.fromiter(map(codes.__getitem__, cells), np.intp, len(cells))
+
+
+def is_numeric(key: str, column: NDArray[Any]) -> bool:
+    if column.dtype != object or not key.startswith(OWN):
+        return column.dtype != object
+    return bool(is_known(as_numbers(column)).sum() >= 0.9 * is_known(column).sum())
 
 
 def as_numbers(column: NDArray[Any]) -> Numbers:

@@ -1,0 +1,1 @@
+"""Splits, metrics, calibration, and the leak and fairness checks: the same for every method."""

@@ -1,0 +1,31 @@
+"""Turns a method's log-odds into chances that come true as often as they say."""
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit
+
+from engine.evaluation.card import CalibrationBin
+from engine.roster import Numbers
+
+# The slope stays positive, so calibration never changes the order, and is drawn gently towards 1 in a small school.
+SLOPE_LIMITS, SLOPE_PULL = (0.02, 5.0), 4.0
+MOST_BINS, FEWEST_IN_A_BIN = 10, 25
+
+
+def fit_calibration(left: Numbers, log_odds: Numbers) -> tuple[float, float]:
+    """Platt's slope and intercept, from log-odds that were made without these rows."""
+
+    def loss(line: Numbers) -> tuple[float, Numbers]:
+        fitted = line[0] * log_odds + line[1]
+        errors, stray = expit(fitted) - left, line[0] - 1
+        total = np.sum(np.logaddexp(0, fitted) - left * fitted) + SLOPE_PULL * stray**2 / 2
+        return total, np.array([errors @ log_odds + SLOPE_PULL * stray, errors.sum()])
+
+    slope, intercept = minimize(loss, [1.0, 0.0], jac=True, method="L-BFGS-B", bounds=[SLOPE_LIMITS, (-30, 30)]).x
+    return float(slope), float(intercept)
+
+
+def calibration_bins(left: Numbers, chances: Numbers) -> list[CalibrationBin]:
+    count = int(np.clip(len(left) // FEWEST_IN_A_BIN, 1, MOST_BINS))
+    bins = np.array_split(np.argsort(chances, kind="stable"), count)
+    return [CalibrationBin(round(float(chances[rows].mean()), 4), len(rows), int(left[rows].sum())) for rows in bins]

@@ -1,0 +1,66 @@
+"""Which rows a model learns from, and which it is tested on."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.fields import OTHER_ID
+from engine.methods.inputs import spellings
+from engine.roster import Flags, Numbers, Roster
+
+FOLDS = 5
+FEWEST_STUDENTS = 100
+FEWEST_OF_EACH = 20  # leavers, and stayers
+FEWEST_OF_EACH_TESTED = 10
+
+
+@dataclass(frozen=True)
+class Split:
+    """A student's rows all lie in one fold, and a fold is scored by a model that learned from the other folds.
+
+    With several years, those models learn from the earlier years and the latest is the test. Simply dropping the tested
+    students from the earlier years would not do: it would leave mostly leavers to learn from.
+    """
+
+    folds: NDArray[np.intp]
+    learnable: Flags
+    validation: Flags  # sets the calibration and the threshold
+    tested: Flags
+    test_year: int | None
+
+    def training_rows(self, fold: int) -> NDArray[np.intp]:
+        return np.flatnonzero(self.learnable & (self.folds != fold))
+
+
+def student_numbers(roster: Roster) -> NDArray[np.intp]:
+    """Numbers the students from 0, by the best identity that each row has. A row with none is a student of its own."""
+    numbers = np.full(roster.size, -1, dtype=np.intp)
+    for key in ("student_id", *roster.keys_under(OTHER_ID), "email", "name"):
+        if key in roster.columns and (numbers < 0).any():
+            codes = spellings(roster.columns[key])[1]
+            numbers = np.where((numbers < 0) & (codes >= 0), codes + numbers.max() + 1, numbers)
+    numbers = np.where(numbers < 0, np.arange(roster.size) + numbers.max(initial=0) + 1, numbers)
+    return np.unique(numbers, return_inverse=True)[1]
+
+
+def make_split(roster: Roster, left: Numbers, students: NDArray[np.intp], seed: int = 0) -> Split:
+    years = np.nan_to_num(roster.numbers("year"))
+    # Each student counts once a year, at the first term. A leaver's last term would give away when they left.
+    order = np.lexsort((roster.numbers("term"), years, students))
+    counted = np.ones(roster.size, dtype=bool)
+    counted[order[1:]] = (np.diff(students[order]) != 0) | (np.diff(years[order]) != 0)
+
+    ever_left = np.bincount(students, left) > 0
+    dealt = np.lexsort((np.random.default_rng(seed).random(len(ever_left)), ever_left))
+    folds = (np.argsort(dealt) % FOLDS)[students]
+
+    latest = years == years.max()
+    earlier = (years > 0) & ~latest
+    if _has_both(left[counted & latest], FEWEST_OF_EACH_TESTED) and _has_both(left[counted & earlier], FEWEST_OF_EACH):
+        return Split(folds, earlier, counted & earlier, counted & latest, int(years.max()))
+    return Split(folds, np.ones(roster.size, dtype=bool), counted, counted, None)
+
+
+def _has_both(left: Numbers, fewest: int) -> bool:
+    return bool(min(left.sum(), (1 - left).sum()) >= fewest)

@@ -1,0 +1,1 @@
+"""Learning a risk model from a school's own outcomes. `pipeline.train` is the way in."""

@@ -1,0 +1,170 @@
+"""From records and outcomes to a tested, calibrated model."""
+
+import hashlib
+from collections.abc import Collection, Mapping
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit
+from sklearn.metrics import average_precision_score, brier_score_loss
+from threadpoolctl import threadpool_limits
+
+from engine.evaluation.calibration import calibration_bins, fit_calibration
+from engine.evaluation.card import Card, Influence, RivalName
+from engine.evaluation.fairness import find_groups
+from engine.evaluation.influence import influences
+from engine.evaluation.metrics import auc
+from engine.evaluation.operating import operating_points
+from engine.evaluation.splits import FEWEST_OF_EACH, FEWEST_STUDENTS, FOLDS, Split, make_split, student_numbers
+from engine.evaluation.thresholds import BestF1, Rule
+from engine.messages import Progress, RumboError, no_progress, part_of
+from engine.methods.contract import RiskModel
+from engine.methods.inputs import encode
+from engine.methods.registry import DEFAULT, method_named
+from engine.methods.starter import load_starter
+from engine.methods.trained import TrainedModel, known_weight
+from engine.roster import Numbers, Roster
+from engine.scales import Scale
+from engine.training.fitting import Examples, fit_each, held_out_log_odds
+from engine.training.rivals import Ranking, active_ranking, model_ranking, simple_flags, verdict
+from engine.training.selection import Selection, select_columns
+
+# A student needs this share of the model's weight in known values: half of what the sparsest training rows had,
+# within these limits.
+LEAST_KNOWN_LIMITS = (0.1, 0.5)
+
+
+def train(
+    roster: Roster,
+    left: Numbers,
+    scale: Scale | None,
+    *,
+    active: RiskModel | None = None,
+    method: str = DEFAULT,
+    rule: Rule | None = None,
+    ignore: Collection[str] = (),
+    keep: Collection[str] = (),
+    meanings: Mapping[str, str] | None = None,
+    seed: int = 0,
+    progress: Progress = no_progress,
+) -> TrainedModel:
+    """`roster` is as imported, not completed; `left` is 1, 0 or NaN for each row; `ignore` and `keep` are roster keys.
+
+    Without `active`, the model to beat is the starter, which needs a scale.
+    """
+    learner = method_named(method)
+    progress(0)
+    labelled = np.flatnonzero(~np.isnan(left))
+    without_outcome, roster, left = roster.size - len(labelled), roster.take(labelled), left[labelled]
+    students = student_numbers(roster)
+    _require_enough(left, students)
+    # One BLAS thread: more would only spin beside the fits' own threads, and could change the last digits.
+    with threadpool_limits(1):
+        selection = select_columns(roster, left, scale, students, ignore, keep)
+        progress(0.05)
+        order = np.lexsort((roster.numbers("term"), roster.numbers("year"), students))
+        examples = Examples(selection.roster.take(order), selection.keys, left[order], students[order])
+        split = make_split(examples.roster, examples.left, examples.students, seed)
+
+        row_sets = [np.arange(roster.size), *map(split.training_rows, range(FOLDS))]
+        fitted = 0.5 if isinstance(active, TrainedModel) else 0.9
+        final, *fold_models = fit_each(learner, examples, row_sets, seed, part_of(progress, 0.05, fitted))
+        log_odds = held_out_log_odds(fold_models, examples.roster, split)
+        calibration = fit_calibration(examples.left[split.learnable], log_odds[split.learnable])
+        rankings, to_beat = _rankings(examples, split, scale, active, seed, part_of(progress, fitted, 0.9))
+        progress(0.9)
+
+        scorer, matrix = final.learner.scorer_, encode(final.inputs, examples.roster)
+        summary = influences(final.inputs, scorer, calibration[0], examples.roster, matrix, seed)
+        card = _card(examples, split, log_odds, rankings, to_beat, summary, selection, without_outcome)
+    sparsest = np.quantile(known_weight(final.inputs, summary, examples.roster), 0.01)
+    model = TrainedModel(
+        method=method,
+        data=hashlib.sha256(matrix.tobytes() + examples.left.tobytes()).hexdigest(),
+        scale=scale,
+        meanings=dict(meanings or {}),
+        inputs=final.inputs,
+        scorer=scorer,
+        calibration=calibration,
+        least_known=round(float(np.clip(sparsest / 2, *LEAST_KNOWN_LIMITS)), 4),
+        card=card,
+    )
+    progress(1)
+    return model.with_threshold(rule or BestF1())
+
+
+def _require_enough(left: Numbers, students: NDArray[np.intp]) -> None:
+    everyone, leavers = len(np.unique(students)), len(np.unique(students[left == 1]))
+    if everyone < FEWEST_STUDENTS or leavers < FEWEST_OF_EACH:
+        needs = {"students_needed": FEWEST_STUDENTS, "leavers_needed": FEWEST_OF_EACH}
+        raise RumboError("too_few_outcomes", students=everyone, leavers=leavers, **needs)
+    if (stayers := len(np.unique(students[left == 0]))) < FEWEST_OF_EACH:
+        raise RumboError("too_few_stayers", stayers=stayers, needed=FEWEST_OF_EACH)
+
+
+def _rankings(
+    examples: Examples, split: Split, scale: Scale | None, active: RiskModel | None, seed: int, progress: Progress
+) -> tuple[list[Ranking], RivalName | None]:
+    """The rivals that can rank the tested students, and the name of the one in use."""
+    tested, starter = examples.roster.take(np.flatnonzero(split.tested)), load_starter()
+    rankings: list[Ranking | None] = [model_ranking("starter", starter, tested, scale)] if scale else []
+    to_beat: RivalName | None = "starter" if scale else None
+    if isinstance(active, TrainedModel):
+        rankings.append(active_ranking(active, examples, split, scale, seed, progress))
+        to_beat = "active"
+    elif active and active.version != starter.version:
+        rankings.append(model_ranking("active", active, tested, scale))
+        to_beat = "active"
+    left = examples.left[split.tested]
+    return [ranking for ranking in [*rankings, *simple_flags(tested)] if ranking and ranking.covers(left)], to_beat
+
+
+def _card(
+    examples: Examples,
+    split: Split,
+    log_odds: Numbers,
+    rankings: list[Ranking],
+    to_beat: RivalName | None,
+    summary: list[Influence],
+    selection: Selection,
+    without_outcome: int,
+) -> Card:
+    left, scores = examples.left[split.tested], log_odds[split.tested]
+    chances = _held_out_chances(examples.left, log_odds, split)[split.tested]
+    groups = find_groups(examples.roster.take(np.flatnonzero(split.tested)), left)
+    points, best_f1 = operating_points(
+        examples.left, log_odds, split, [ranking.scores for ranking in rankings], [members for _, members in groups]
+    )
+    own_auc, rivals = auc(left, scores), [ranking.against(left, scores) for ranking in rankings]
+    years = examples.roster.numbers("year")
+    has_years = not np.isnan(years).any()
+    return Card(
+        rows=examples.roster.size,
+        students=int(examples.students.max()) + 1,
+        leavers=len(np.unique(examples.students[examples.left == 1])),
+        without_outcome=without_outcome,
+        years=(int(years.min()), int(years.max())) if has_years else None,
+        test_year=split.test_year,
+        tested=len(left),
+        tested_leavers=int(left.sum()),
+        auc=own_auc,
+        average_precision=float(average_precision_score(left, scores)),
+        brier=float(brier_score_loss(left, chances)),
+        calibration=calibration_bins(left, chances),
+        points=points,
+        best_f1=best_f1,
+        cohort=len(np.unique(examples.students[years == years.max()])) if has_years else len(left),
+        rivals=rivals,
+        groups=[group for group, _ in groups],
+        influences=summary,
+        left_out=selection.left_out,
+        kept=selection.kept,
+        verdict=verdict(own_auc, len(left), rivals, to_beat),
+    )
+
+
+def _held_out_chances(left: Numbers, log_odds: Numbers, split: Split) -> Numbers:
+    """Each fold is calibrated on the others."""
+    lines = np.array([fit_calibration(left[rows], log_odds[rows]) for rows in map(split.training_rows, range(FOLDS))])
+    slopes, intercepts = lines[split.folds].T
+    return expit(slopes * log_odds + intercepts)
