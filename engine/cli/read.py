@@ -22,6 +22,7 @@ def run(arguments: argparse.Namespace) -> None:
             {"where": LANGUAGE.say(problem.where), "message": LANGUAGE.say(problem.message)}
             for problem in reading.problems
         ],
+        "skipped": [LANGUAGE.say(address.where()) for address in reading.skipped],
         "columns": [{"header": column.header, "meaning": column.meaning} for column in reading.columns],
     }
     sys.stdout.write(msgspec.json.format(msgspec.json.encode(result)).decode() + "\n")

@@ -1,6 +1,7 @@
 """Tells the students under a header from totals, captions, notes and signatures."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -16,10 +17,11 @@ from engine.roster import Flags
 _SUMMARY, _SUMMARY_REST, _NOTES = (word_set(HEADERS["rows"][name]) for name in ("summary", "summary_rest", "notes"))
 _ALSO_NAMES = frozenset(["max", "min", "maximo", "maxima", "suma", "soma"])
 _CLASS_NAME = re.compile(
-    r"\d{1,2}\s?(?:[°º.ª]{1,2}|er|ro|do|to|mo|vo|no|st|nd|rd|th)?(?:\s\w{3,10})?[\s-]{0,3}[A-Za-z]"
+    r"\d{1,2}\s?(?:[°º.ª]{1,2}|er|ro|do|to|mo|vo|no|st|nd|rd|th)?(?:\s\w{3,10}\b)?[\s-]{0,3}[A-Za-z]"
 )
 _NAME = re.compile(r"[^\d:_=@/]{1,80}")
 _LABEL = re.compile(r"([^\W\d]+(?: y secci[oó]n| y grupo)?)\s*:\s*")
+_CODE = re.compile(r"[^\s:\d]*\d[^\s:]*")
 _LAST_ROWS = 15
 
 
@@ -54,20 +56,32 @@ def captions(row: list[Cell]) -> Iterator[tuple[str, str]]:
 
 
 def _summary_words(cell: Cell) -> int:
-    """How many words a label such as "Class average" has; 0 for anything else."""
-    if not isinstance(cell, str) or len(cell) < 3:
+    """How many words a label such as "Class average" has; 0 for anything else, such as the id STD001."""
+    if not isinstance(cell, str) or len(cell) < 3 or _CODE.fullmatch(cell):
         return 0
-    words = plain_words(cell)
-    if words and words[0] in _NOTES and (len(words) == 1 or not cell.istitle() or ":" in cell or "_" in cell):
-        return 2
-    words = tuple(word for word in words if not word.isdigit() and len(word) > 1)
+    words = [word for word in plain_words(cell) if not word.isdigit() and len(word) > 1]
     if set(words) == {"student", "test"}:  # the sample pupil of a learning platform
         return 2
     return len(words) if _SUMMARY.intersection(words) and set(words) <= _SUMMARY | _SUMMARY_REST else 0
 
 
+def _is_note(cell: Cell) -> bool:
+    text = as_text(cell)
+    return re.search(r":( |$)|___", text) is not None or any(word in _NOTES for word in plain_words(text)[:1])
+
+
 def _shape(cell: Cell) -> str:
     return re.sub(r"\d+", "9", re.sub(r"[^\W\d]+", "A", as_text(cell)))
+
+
+def _may_be_id(cell: Cell) -> bool:
+    return cell != "" and (not _summary_words(cell) or as_text(cell)[-3:].isdigit())
+
+
+def _usual_shapes(ids: list[Cell]) -> list[str]:
+    """The patterns of letters and digits that a column's ids follow."""
+    shapes = Counter(_shape(one) for one in ids if _may_be_id(one))
+    return [shape for shape, count in shapes.items() if count * 5 >= len(ids) and "A A" not in shape]
 
 
 class _Rows:
@@ -79,7 +93,9 @@ class _Rows:
         self.identified = self._count(self.anchors)
         self.usual = int(np.percentile(self.filled, 70))
         full = rows[self.filled >= self.usual][:100].tolist()
-        self.shapes = {_shape(sheet.columns[at][row]) for at in self.ids for row in full} - {""}
+        self.shapes = {
+            (at, shape) for at in self.ids for shape in _usual_shapes([sheet.columns[at][row] for row in full])
+        }
         self.numeric = [
             at
             for at in heading.headers
@@ -105,38 +121,53 @@ class _Rows:
         return suspect
 
     def _labelled(self) -> Flags:
-        columns = (self.sheet.columns[at] for at in self.anchors)
-        worded = (cells.where(lambda cell: not str(cell)[-2:].isdigit() and _summary_words(cell)) for cells in columns)
-        return np.logical_or.reduce([flags[self.rows] for flags in worded])
+        return np.logical_or.reduce([self.sheet.columns[at].where(_summary_words)[self.rows] for at in self.anchors])
 
     def kind(self, index: int) -> str:
-        """One of "student", "note", "nameless" and "bare", which is a name with little beside it."""
-        columns, row = self.sheet.columns, self.rows[index]
-        anchors = [columns[at][row] for at in self.anchors if columns[at].codes[row]]
-        thin = self.filled[index] <= self.usual // 2
-        if not anchors:
-            cells = [cell for cell in self.sheet.row(row) if cell != ""]
-            if self.anchors and (any(map(_summary_words, cells[:3])) or not any(map(is_number, cells))):
-                return "note"
-            if self.anchors:
-                return "nameless"
-            is_note = self.filled[index] == 1 and self.usual > 2 and " " in str(cells[0])
-            return "note" if is_note or (_summary_words(cells[0]) and index >= len(self.rows) - 3) else "student"
-        labels = [_summary_words(cell) for cell in anchors]
-        lone_name = not self.ids and as_text(anchors[0]).lower() in _ALSO_NAMES
-        by_id = any(_summary_words(columns[at][row]) for at in self.ids)
-        if max(labels) > 1 or by_id or (all(labels) and not lone_name):
+        """One of "student", "note", "nameless", "bare" (a name with little beside it) and "odd" (hardly a name)."""
+        cells = self.sheet.row(self.rows[index])
+        thin = bool(self.filled[index] <= self.usual // 2)
+        if not self.identified[index]:
+            return self._unidentified_kind(index, [cell for cell in cells if cell != ""], thin)
+        names, ids = ([cells[at] for at in columns if cells[at] != ""] for columns in (self.naming, self.ids))
+        has_id = any((at, _shape(cells[at])) in self.shapes and _may_be_id(cells[at]) for at in self.ids)
+        if self._is_summary(names, ids, has_id):
             return "note"
-        has_numbers = any(is_number(columns[at][row]) for at in self.numeric)
-        if not has_numbers and self.filled[index] <= 4 and self.usual > 1:
-            cells = self.sheet.row(row)
-            if (thin and any(captions(cells))) or any(re.search(":( |$)|___", str(cell)) for cell in anchors):
-                return "note"
-        if any(_shape(columns[at][row]) in self.shapes for at in self.ids) or has_numbers:
+        if any(is_number(cells[at]) for at in self.numeric):
             return "student"
-        if any(_NAME.fullmatch(as_text(columns[at][row])) for at in self.naming):
+        if self.filled[index] <= 4:
+            is_caption = thin and self.usual > 1 and any(captions(cells))
+            if is_caption or (not has_id and any(map(_is_note, (*names, *ids)))):
+                return "note"
+        if has_id:
+            return "student"
+        if names and all(_NAME.fullmatch(as_text(name)) for name in names):
+            if thin and len(names) == 1 and self._is_unlike_the_names(as_text(names[0])):
+                return "odd"
             return "bare" if thin or self.numeric or self.ids else "student"
-        return "note" if thin and (len(anchors) > 1 or " " in str(anchors[0]) or self.ids) else "student"
+        is_prose = " " in as_text((*ids, *names)[0]) and (thin or not any(map(is_number, cells)))
+        return "note" if is_prose and self.usual > 1 else "bare" if thin else "student"
+
+    def _is_summary(self, names: list[Cell], ids: list[Cell], has_id: bool) -> bool:
+        labels = [_summary_words(name) for name in names if not is_number(name)]
+        if has_id or any(_CODE.fullmatch(as_text(one)) and len(as_text(one)) > 3 for one in ids):
+            return bool(labels) and min(labels) > 1
+        if not labels:
+            return any(map(_summary_words, ids))
+        is_a_name = not self.ids and all(as_text(name).lower() in _ALSO_NAMES for name in names)
+        return (all(labels) or max(labels) > 1) and not is_a_name
+
+    def _is_unlike_the_names(self, name: str) -> bool:
+        """In lower case, or one word where the others are full names."""
+        full_names = self.sheet.columns[self.naming[0]].share(lambda cell: " " in str(cell), 50) > 0.6
+        return name.islower() or (full_names and " " not in name)
+
+    def _unidentified_kind(self, index: int, cells: list[Cell], thin: bool) -> str:
+        if self.anchors:
+            is_note = any(map(_summary_words, cells[:3])) or (thin and not any(map(is_number, cells)))
+            return "note" if is_note or any(map(_is_note, cells[:1])) else "nameless"
+        is_note = len(cells) == 1 and self.usual > 2 and " " in str(cells[0])
+        return "note" if is_note or (_summary_words(cells[0]) and index >= len(self.rows) - 3) else "student"
 
 
 def find_body(sheet: Sheet, heading: Heading, rows: Positions) -> Body:
@@ -157,6 +188,8 @@ def find_body(sheet: Sheet, heading: Heading, rows: Positions) -> Body:
         follows = index == 0 or bool(is_student[index - 1] and rows[index - 1] == row - 1)
         if kind == "bare":
             is_student[index] = index < last or follows
+        elif kind == "odd":
+            is_student[index] = index < last
         elif kind == "nameless":
             is_student[index] = _is_nameless_student(table, index, first < index < last, follows, body.continued)
         if not is_student[index]:
@@ -166,9 +199,9 @@ def find_body(sheet: Sheet, heading: Heading, rows: Positions) -> Body:
 
 
 def _is_nameless_student(table: _Rows, index: int, within: bool, follows: bool, continued: bool) -> bool:
-    """A total has numbers alone; a student whose id is missing has the rest of a row."""
-    if continued:
-        return follows
+    """A total has numbers alone, and ends its list; a student whose id is missing has the rest of a row."""
+    if continued or not follows or not index:
+        return follows and index > 0
     cells = [cell for cell in table.sheet.row(table.rows[index]) if cell != ""]
     leads = index + 1 < len(table.rows) and table.rows[index + 1] == table.rows[index] + 1
-    return table.filled[index] * 2 >= table.usual and (not all(map(is_number, cells)) or (within and follows and leads))
+    return bool(table.filled[index] * 2 >= table.usual and (not all(map(is_number, cells)) or (within and leads)))

@@ -1,6 +1,7 @@
 """Reads each column of a table under its meaning, and says what is wrong or doubtful in it."""
 
-from dataclasses import dataclass, replace
+import re
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -8,9 +9,11 @@ from numpy.typing import NDArray
 
 from engine.importing.cells import Cells, as_text
 from engine.importing.choices import Choices
+from engine.importing.claims import Guess
 from engine.importing.dates import moment_of
 from engine.importing.findings import Column, Findings, Question
-from engine.importing.guessing import Guess, guess_meanings
+from engine.importing.guessing import guess_meanings
+from engine.importing.headers import NAMING
 from engine.importing.marks import LETTERS, misfits, nobody_passes
 from engine.importing.meanings import Meaning
 from engine.importing.numbers import Profile, is_blank
@@ -20,6 +23,11 @@ from engine.importing.units import Fit
 from engine.importing.values import Checked, check
 from engine.messages import Message, Progress, message
 from engine.scales import Scale
+from engine.text import fold
+
+_MOST_MARKERS = 20
+# Signs and capitals that no name has in the middle of a word.
+_GARBLED = re.compile(r"[\x80-\x9f¡-©¬®-±µ¶¼-¿‡†‹›„‚…‰ƒ∞√\ufffd]|[a-z][À-ÞŽŒŸ]|[a-z][–—][a-z]")
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +44,7 @@ class ColumnReader:
     choices: Choices
     remembered: Remembered
     findings: Findings
+    markers_asked: set[str] = field(default_factory=set)
 
     def read(self, table: Table, progress: Progress) -> list[ReadColumn]:
         place, texts = table.address(), {header.text for header in table.headers}
@@ -47,9 +56,10 @@ class ColumnReader:
         for at, guess in enumerate(guess_meanings(headers, profiles, self.scale, pinned)):
             progress(at / len(headers))
             header, profile, meaning = headers[at].text, profiles[at], guess.meaning
-            # An empty column may be filled next term, so nothing is remembered of it.
-            stored = header if profile.is_empty and at not in pinned else self.remembered.settle(header, place, meaning)
-            if meaning.name != "ignore":
+            # An empty column may be filled next term, and "No." may then head an id: only the user's "ignore" is kept.
+            ignored = meaning.name == "ignore"
+            stored = header if ignored and pinned.get(at) != meaning else self.remembered.settle(header, place, meaning)
+            if not ignored:
                 checked = self._checked(table, at, stored, profile, guess)
                 columns.append(ReadColumn(header, meaning, profile.cells, checked.values[profile.cells.codes]))
             self.findings.columns.append(
@@ -58,7 +68,7 @@ class ColumnReader:
                     table.address(None, at),
                     str(meaning),
                     meaning.key(header),
-                    () if headers[at].has("password") else profile.samples(),
+                    () if ignored and headers[at].may_be_password else profile.samples(),
                     guess.doubt is not None,
                     tuple(map(str, guess.alternatives)) if guess.doubt else (),
                 )
@@ -66,18 +76,16 @@ class ColumnReader:
         return columns
 
     def _aligned(self, table: Table) -> list[Cells]:
-        """A line with a stray separator keeps its first cell, and its id or name; its other values may have shifted."""
-        rows = table.misaligned().tolist()
-        if not rows:
+        """A line with a stray separator keeps its cells up to the name; its other values may have shifted."""
+        too_short, too_long = table.uneven_lines()
+        self.findings.report_each(too_short, lambda row: (table.address(row), message("row_too_short")))
+        self.findings.report_each(too_long, lambda row: (table.address(row), message("row_too_long")))
+        if not too_long:
             return table.columns
-        self.findings.report_each(rows, lambda row: (table.address(row), message("row_too_long")))
-        block = table.blocks[0]
-        anchors = [at for at, column in enumerate(block.heading.headers) if column in block.heading.anchors]
-        naming = [at for at in anchors if "student_id" not in table.headers[at].names]
-        last_sure = min(naming, default=min(anchors, default=0))
+        last_sure = next((at for at, header in enumerate(table.headers) if header.names & NAMING), 0)
         everyone = np.arange(table.size)
         return [
-            cells if at <= last_sure else cells.changed(dict.fromkeys(rows, "")).take(everyone)
+            cells if at <= last_sure else cells.changed(dict.fromkeys(too_long, "")).take(everyone)
             for at, cells in enumerate(table.columns)
         ]
 
@@ -103,9 +111,9 @@ class ColumnReader:
         codes = profile.cells.codes
         faulty = np.flatnonzero(np.isin(codes, list(checked.faults))).tolist()
         self.findings.report_each(faulty, lambda row: (table.address(row, at), checked.faults[codes[row]]))
-        asked = {question.subject for question in self.findings.questions}
-        for marker in checked.markers[:20]:
-            if marker not in asked:
+        for marker in checked.markers[:_MOST_MARKERS]:
+            if fold(marker) not in self.markers_asked:
+                self.markers_asked.add(fold(marker))
                 asking = message("ask_marker", value=marker)
                 self.findings.questions.append(Question("markers", marker, asking, ("missing", "worst", "pass")))
         return checked
@@ -124,6 +132,9 @@ class ColumnReader:
             )
             labels = [meaning.label() for meaning in guess.alternatives]
             return message(code, **values, options=labels)
+        if guess.meaning.name in NAMING:
+            garbled = next((name for name in map(as_text, profile.cells.values[:500]) if _GARBLED.search(name)), None)
+            return message("column_garbled", value=garbled) if garbled else None
         if guess.meaning.kind != "mark":
             return None
         if guess.meaning.unit in LETTERS and not guess.is_pinned:

@@ -15,7 +15,7 @@ _WITH_MONTH = re.compile(r"(?:(\d\d?)\D{1,6}?)?\b([a-z]{3})[a-z]*\W+(?:(\d\d?)\w
 _SERIAL_START = datetime.datetime(1899, 12, 30)
 _SERIALS = (7_000, 80_000)  # Excel's day numbers for 1919 to 2119; a smaller number is likelier a year or an age
 _SCHOOL_YEAR = re.compile(r"(?<!\d)((?:19|20)\d\d)(?:\s*[-/–]\s*((?:19|20)?\d\d)(?!\d))?")
-_TERM_WORDS = frozenset(["term", "semester", "partial", "t", "p", "q", "b", "ciclo"])
+_TERM_WORDS = frozenset(["term", "semester", "partial", "period", "t", "p", "q", "b", "ciclo"])
 
 
 def moment_of(cell: Cell, order: str) -> datetime.datetime | None:
@@ -68,12 +68,14 @@ def period_of(cell: Cell, worded: bool = False) -> tuple[int | None, int | None]
     text = folded(cell)
     if packed := re.fullmatch(r"((?:19|20)\d\d)0?([1-9])", text):
         return int(packed[1]), int(packed[2])
-    year = None
+    year, spans_years = None, False
     if found := _SCHOOL_YEAR.search(text):
         year = int(found[1])
-        spans_years = found[2] and int(found[2]) % 100 == (year + 1) % 100
+        spans_years = bool(found[2]) and int(found[2]) % 100 == (year + 1) % 100
         text = text[: found.start()] + " " + text[found.end() if spans_years else found.end(1) :]
     words = set(plain_words(text)) - {"year", "school"}
+    if season := next((term for word, term in VALUES["seasons"].items() if words - _TERM_WORDS == {word}), None):
+        return year and year - (season > 1 and not spans_years), season
     numbers = [int(word) for word in words if word.isdecimal() and len(word) < 3]
     if len(numbers) == 1 and 1 <= numbers[0] <= 12 and len(words - _TERM_WORDS) == 1:
         return year, numbers[0] if year or not worded or words & _TERM_WORDS else None

@@ -22,10 +22,14 @@ def first_rows(groups: Positions) -> Positions:
     return np.unique(groups, return_index=True)[1]
 
 
+def periods_of(roster: Roster) -> Positions:
+    """Each row's year and term as one number, in the order of time; 0 where it has neither."""
+    return (np.nan_to_num(roster.numbers("year")) * 100 + np.nan_to_num(roster.numbers("term"))).astype(np.intp)
+
+
 def by_period(students: Positions, roster: Roster) -> Positions:
     """A number for each student's term."""
-    periods = np.nan_to_num(roster.numbers("year")) * 100 + np.nan_to_num(roster.numbers("term"))
-    return numbered((students * 1_000_000 + periods.astype(np.intp)).tolist())
+    return numbered((students * 1_000_000 + periods_of(roster)).tolist())
 
 
 def blank_like(column: NDArray[Any], size: int) -> NDArray[Any]:

@@ -1,13 +1,13 @@
-"""Decides what each column of a table means, from its header, its values and its neighbours."""
+"""Decides what each column of a table means, from its header, its values and the table's other headers."""
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 import numpy as np
 
-from engine.fields import FIELDS, MARK, NATIONAL_ID, OTHER_ID, is_protected
+from engine.fields import MARK, OTHER_ID, is_protected
 from engine.importing.cells import as_text
+from engine.importing.claims import PINNED, Claims, Guess, as_own, further_id
 from engine.importing.headers import IDENTIFYING, NAMING, Candidate, Header, header_of, subject_name
 from engine.importing.meanings import Meaning
 from engine.importing.numbers import Profile, folded
@@ -15,9 +15,7 @@ from engine.importing.units import Fit, Verdict, judge, own_verdict
 from engine.importing.vocabulary import KEYWORDS, QUALIFIERS, SUBJECTS, VALUES
 from engine.scales import Scale
 
-_PINNED = -1  # nearer than any guess
-_WEAK = 5
-_WEAK_WORDS = frozenset(["cumulative", "cgpa", "letter", "letra", "grade", "grades", "mark", "aula", "sala", "curso"])
+_WEAK = 5  # the distance of a guess that gives way to any plainer header
 # A word that suggests a field, in a header that says more than Rumbo knows.
 _HINTS = {
     "absent": "days_absent",
@@ -29,20 +27,8 @@ _HINTS = {
     "stress": "stress",
 }
 _HOURS_HINTS = {"sleep": "sleep_hours", "study": "study_hours", "work": "work_hours"}
-_THINGS = frozenset(["school", "course", "class", "subject", "group", "section", "curso", "turma", "term", "org"])
-
-
-@dataclass
-class Guess:
-    meaning: Meaning
-    distance: int = 0  # the nearest guess wins a meaning that two columns claim
-    doubt: Fit | None = None
-    alternatives: tuple[Meaning, ...] = ()
-    rival: str = ""  # the header that won the meaning which this one also claimed
-
-    @property
-    def is_pinned(self) -> bool:
-        return self.distance == _PINNED
+_ROWS_A_STUDENT = 1.4  # from here on, a table has a row for each subject or term
+_IGNORE = Meaning("ignore")
 
 
 def guess_meanings(
@@ -50,34 +36,32 @@ def guess_meanings(
 ) -> list[Guess]:
     table = _Guesser(headers, profiles, scale)
     guesses = [table.pin(at, pinned[at]) if at in pinned else table.guess(at) for at in range(len(headers))]
-    table.find_more_subjects(guesses)
-    table.settle_claims(guesses)
-    return guesses
+    return Claims(headers, profiles, guesses, scale).settled()
+
+
+def _is_a_mark(name: str) -> bool:
+    return name == "average" or name.startswith((MARK, "partial_"))
 
 
 class _Guesser:
     def __init__(self, headers: list[Header], profiles: list[Profile], scale: Scale | None) -> None:
         self.headers, self.profiles, self.scale = headers, profiles, scale
         self.names = {name for header in headers for name in header.names}
-        identifying = [profile for header, profile in zip(headers, profiles, strict=True) if header.names & IDENTIFYING]
-        self.students = max(identifying, key=lambda profile: len(profile.cells.values), default=None)
-        self.repeats = self.students is not None and bool(
-            np.mean(self.students.cells.counts[1:].tolist() or [0]) >= 1.4
-        )
+        identifying = [one.cells for header, one in zip(headers, profiles, strict=True) if header.names & IDENTIFYING]
+        self.students = max(identifying, key=lambda cells: len(cells.values), default=None)
+        rows = self.students.counts[1:] if self.students else np.zeros(0, np.intp)
+        self.repeats = len(rows) > 0 and bool(np.mean(rows) >= _ROWS_A_STUDENT)
 
     def _judge(self, at: int, name: str) -> Verdict:
         return judge(name, self.headers[at], self.profiles[at], self.scale)
 
-    def _own(self, at: int, doubt: Fit | None = None, alternatives: tuple[Meaning, ...] = ()) -> Guess:
-        verdict = own_verdict(self.profiles[at])
-        if doubt is None and verdict.fit != Fit.YES:
-            doubt, alternatives = verdict.fit, verdict.alternatives
-        return Guess(verdict.meaning, 0, doubt, alternatives)
+    def _other_names(self, at: int) -> list[frozenset[str]]:
+        return [header.names for other, header in enumerate(self.headers) if other != at]
 
     def pin(self, at: int, meaning: Meaning) -> Guess:
         header = self.headers[at]
-        if header.has("password"):
-            meaning = Meaning("ignore")
+        if header.has("password") or self._numbers_responses(at):
+            meaning = _IGNORE
         elif meaning.name == "own" and any(map(is_protected, header.names)):
             meaning = Meaning("protected")
         elif meaning == ("own", ""):
@@ -85,221 +69,170 @@ class _Guesser:
         elif meaning.unit in ("", "unsure"):
             judged = self._judge(at, meaning.name).meaning
             meaning = judged if judged.name == meaning.name else meaning
-        return Guess(meaning, _PINNED)
+        return Guess(meaning, PINNED)
 
     def guess(self, at: int) -> Guess:
         header, profile = self.headers[at], self.profiles[at]
-        if header.has("password") or profile.is_empty or self._is_counter(at):
-            return Guess(Meaning("ignore"))
+        if self._is_password(at) or profile.is_empty or self._is_counter(at) or self._numbers_responses(at):
+            return Guess(_IGNORE)
         if self._is_protected(at):
             return Guess(Meaning(next(filter(is_protected, sorted(header.names)), "protected")))
         doubts = []
         for name, distance in self._candidates(at):
             verdict = self._judge(at, name)
             if verdict.fit == Fit.YES:
-                return Guess(verdict.meaning, distance + (_WEAK if header.words & _WEAK_WORDS == header.words else 0))
+                vague = header.words <= KEYWORDS["vague"] or "cumulative" in header.words
+                return Guess(verdict.meaning, distance + _WEAK * (vague and header.words != {"mark", "final"}))
             if verdict.fit != Fit.NO:
                 doubts.append(verdict)
         if doubts:
-            return self._own(at, doubts[0].fit, doubts[0].alternatives)
-        return self._unnamed(at) or self._hinted(at) or self._own(at)
+            return as_own(profile, doubts[0].fit, *doubts[0].alternatives)
+        return self._identifying(at) or self._hinted(at) or as_own(profile)
+
+    def _is_password(self, at: int) -> bool:
+        header = self.headers[at]
+        identified = any(names & (IDENTIFYING - NAMING) for names in self._other_names(at))
+        return header.has("password") or (header.may_be_password and identified)
 
     def _is_counter(self, at: int) -> bool:
         header, profile = self.headers[at], self.profiles[at]
         if "counter" not in header.names and (header.written or at):
             return False
         known = profile.known
-        counts_up = np.mean(np.diff(known) == 1) > 0.6 if len(known) > 1 else bool(header.written)
-        small = bool(header.written) and profile.share_within(0, 99) == 1
-        return profile.number_share > 0.8 and profile.is_whole and (small or (counts_up and known.min() <= 1))
+        if profile.number_share <= 0.8 or not profile.is_whole:
+            return False
+        if len(known) > 2 and np.mean(np.diff(known) == 1) > 0.6 and known.min() <= 1:
+            return True
+        # A class's list numbers have gaps, and lose their order when the list is sorted.
+        return bool(header.written) and profile.share_within(1, 99) == 1
+
+    def _numbers_responses(self, at: int) -> bool:
+        """A form's first column, "ID", counts its responses."""
+        if at or self.headers[at].words != {"id"} or not {"submitted", "email", "contact"} <= self.names:
+            return False
+        profile = self.profiles[at]
+        return profile.number_share == 1 and profile.known[0] < 1000 and bool(np.all(np.diff(profile.known) > 0))
 
     def _is_protected(self, at: int) -> bool:
         header, profile = self.headers[at], self.profiles[at]
-        if any(name.startswith((MARK, "partial_")) for name in header.names) or header.words & SUBJECTS["also"]:
-            # "Religion" is a subject beside other subjects, when it holds marks and not codes.
-            among_subjects = sum(name.startswith((MARK, "partial_")) for name in self.names - header.names) >= 2
-            verdict = self._judge(at, MARK + header.text)
-            marks = verdict.fit == Fit.YES and (verdict.meaning.unit != "scale" or profile.share_within(0, 3) < 0.7)
-            return header.has("protected") and not (header.words & SUBJECTS["words"] or (among_subjects and marks))
-        if header.has("protected") or any(map(is_protected, header.names)):
+        if not header.has("protected") and not any(map(is_protected, header.names)):
+            sexes = profile.cells.share(lambda cell: folded(cell) in VALUES["sexes"], 9)
+            return not header.names and len(profile.cells.values) > 2 and sexes > 0.9
+        if "religion" not in header.names and not any(map(_is_a_mark, header.names)):
             return True
-        sexes = len(profile.cells.values) > 2 and profile.cells.share(lambda cell: folded(cell) in VALUES["sexes"], 9)
-        return not header.names and sexes > 0.9
+        # "Religion" is a subject beside other subjects, when it holds marks and not codes.
+        subjects = sum(any(":" in name and _is_a_mark(name) for name in names) for names in self._other_names(at))
+        fit, meaning, _ = self._judge(at, MARK + header.text)
+        codes = meaning.unit == "scale" and profile.is_whole and profile.share_within(0, 3) > 0.7
+        return subjects < 2 or fit != Fit.YES or codes
 
     def _candidates(self, at: int) -> list[Candidate]:
         """A header's possible meanings, without those that the rest of the table rules out."""
-        header, profile = self.headers[at], self.profiles[at]
+        header = self.headers[at]
         names = header.names
         if "subject" in names and self._lists_subjects(at):
             return [Candidate("subject")]
         if {"level", "average"} <= names:
             return [Candidate(name, _WEAK) for name in self._grade_meanings(at)]
-        if {"level", "term"} <= names:  # a semester that differs between students who appear once is their level
-            is_level = not self.repeats and len(profile.cells.values) > 2 and profile.share_within(1, 20) > 0
-            return [Candidate("level" if is_level else "term")]
+        if "term" in names:
+            return [Candidate("term"), Candidate("year", _WEAK)] if self._dates_its_rows(at) else []
         if {"level", "year"} <= names:
             return [Candidate("year"), Candidate("level", 1)]
         if "counter" in names or "weak_id" in names:
-            return [Candidate("student_id", _WEAK)] if profile.is_varied else []
+            return [Candidate("student_id", _WEAK)] if self._tells_students_apart(at) else []
         if "login" in names:
             return [Candidate("email", _WEAK), Candidate(OTHER_ID + "username")]
         if header.words == {"student"}:
             return [Candidate("name"), Candidate("email", _WEAK), Candidate("student_id", _WEAK)]
-        if self._is_lone_partial(at) or (
-            names == {"student_id"} and profile.cells.share(_is_word) > 0.9 and not profile.is_varied
-        ):
+        if self._numbers_questions(at) or ("student_id" in names and not self._tells_students_apart(at)):
             return []
         if "religion" in names:
             return [Candidate(MARK + subject_name(header.text))]
         return [candidate for candidate in header.candidates if candidate.name != "subject"]
 
+    def _tells_students_apart(self, at: int) -> bool:
+        """Not the code of a course or a school, nor "Matrícula: regular"."""
+        cells = self.profiles[at].cells
+        if self.students is None or "student" in self.headers[at].words:
+            return True
+        named = self.students.filled & cells.filled
+        return 2 * (len(cells.values) - 1) >= len(np.unique(self.students.codes[named]))
+
+    def _dates_its_rows(self, at: int) -> bool:
+        """Where each student comes once, a bare "Semester" says how far they have come, and "Period" is an hour."""
+        words = self.headers[at].words
+        if "period" in words and "subject" in self.names:
+            return False
+        with_year = self.profiles[at].cells.share(lambda cell: re.search(r"(19|20)\d\d", as_text(cell))) > 0.5
+        return (
+            self.repeats
+            or with_year
+            or not words & {"semester", "period", "ciclo"}
+            or "year" in self.names - self.headers[at].names
+        )
+
     def _lists_subjects(self, at: int) -> bool:
         """Whether each student has a row for each of its values."""
         header, cells = self.headers[at], self.profiles[at].cells
         has_marks = any(name == "average" or name.startswith("partial_") for name in self.names)
-        if not has_marks or self.profiles[at].number_share > 0.5 or self.students is None:
+        if not has_marks or self.students is None:
             return False
-        if not self.repeats:
-            return header.words <= {"subject", "name"}
-        if header.names == {"subject"} or header.words == {"subjects"}:
+        if header.words <= {"subject", "name"}:
+            return self.repeats or self.profiles[at].number_share < 0.5
+        if not self.repeats or any(
+            other.words <= {"subject", "name"} and "subject" in other.words for other in self.headers
+        ):
+            return False
+        if cells.share(lambda cell: header_of(as_text(cell)).words & SUBJECTS["words"], 40) > 0.3:
             return True
-        if any(other.names == {"subject"} for other in self.headers):
-            return False
-        subjects = cells.share(lambda cell: header_of(as_text(cell)).words & SUBJECTS["words"], 40)
-        return subjects > 0.3
+        # Over several terms a student's class changes too.
+        pairs = np.unique(self.students.codes.astype(np.int64) * len(cells.values) + cells.codes)
+        varies = len(pairs) >= _ROWS_A_STUDENT * (len(self.students.values) - 1)
+        return varies and (header.names == {"subject"} or not self.names & {"year", "term"})
 
     def _grade_meanings(self, at: int) -> list[str]:
-        """ "Grade" is a year level or a mark. Both are returned where only the user can tell."""
-        profile = self.profiles[at]
-        as_level = profile.cells.share(lambda cell: re.fullmatch(r"0?\d|1[0-3]|p?kg?|\d\d? ?[a-z°]\D*", folded(cell)))
+        """A "Grade" is a year level or a mark. Neither is returned where only the user can tell."""
+        profile, others = self.profiles[at], self._other_names(at)
+        as_level = profile.cells.share(lambda cell: re.fullmatch(r"0?\d|1[0-3]|p?k|kg|\d\d? ?[a-z°]\D*", folded(cell)))
         if as_level < 0.8:
             return ["average", "level"]
-        others = [header.names for header in self.headers if header is not self.headers[at]]
-        if any("level" in names for names in others) or any(names == {"subject"} for names in others):
-            return ["average"] if self.repeats or self._judge(at, "average").fit == Fit.YES else []
-        has_marks = any(name == "average" or name.startswith((MARK, "partial_")) for names in others for name in names)
-        padded = profile.number_share < 1 or any(re.match(r"0\d", str(cell)) for cell in profile.cells.values)
+        has_marks = any(_is_a_mark(name) for names in others for name in names)
+        if any("level" in names for names in others) or (self.repeats and "subject" in self.names and not has_marks):
+            return ["average"]
+        padded = profile.number_share < 0.8 or any(re.match(r"0\d", as_text(cell)) for cell in profile.cells.values)
         alike = len(profile.cells.values) == 2 and len(profile.known) > 2
         off_scale = self._judge(at, "average").fit == Fit.SCALE or (self.scale is not None and self.scale.highest > 20)
         return ["level"] if has_marks or padded or alike or off_scale else []
 
-    def _is_lone_partial(self, at: int) -> bool:
+    def _numbers_questions(self, at: int) -> bool:
         """Q1 and P2 are partial marks, but not where they number a survey's questions."""
         short = re.fullmatch(r"([A-Za-z]{1,2}) ?\d", self.headers[at].text)
         series = short and sum(bool(re.fullmatch(short[1] + r" ?\d+", header.text)) for header in self.headers)
         return bool(series and (series > 4 or self.scale is None))
 
-    def _unnamed(self, at: int) -> Guess | None:
+    def _identifying(self, at: int) -> Guess | None:
         """Contact details and further ids, which no model may learn from."""
         header, profile = self.headers[at], self.profiles[at]
-        words = header.words
-        if {"level", "average"} <= header.names:
-            return self._own(at, Fit.UNSURE, (Meaning("level"), Meaning("average", "scale")))
-        people = words & KEYWORDS["others"]
-        identifying = words & {
-            "name",
-            "nombres",
-            "surname",
-            "email",
-            "id",
-            "document",
-            "rut",
-            "run",
-            "dni",
-            "cpf",
-            "curp",
-        }
-        emails = profile.cells.share(lambda cell: re.fullmatch(r"\S+@\S+\.\w+", str(cell)), 50) > 0.5
+        words, people = header.words, header.words & KEYWORDS["others"]
+        emails = profile.cells.share(lambda cell: re.fullmatch(r"[^\s@]+@[^\s@]+", str(cell)[:200]), 50) > 0.5
         if emails or (people and words <= people | QUALIFIERS and profile.is_varied):
             return Guess(Meaning("contact"))
-        if "id" in words and not people and not words & _THINGS and profile.cells.counts[1:].max() == 1:
-            return Guess(Meaning(OTHER_ID + header.text.replace("|", "/")))
-        short = len(words) <= 5 and max(len(as_text(cell)) for cell in profile.cells.values[:50]) > 3
-        if (header.has("contact") or identifying) and short and profile.is_varied:
+        if "id" in words and words <= KEYWORDS["systems"] and profile.cells.counts[1:].max() == 1:
+            return further_id(header)
+        long_enough = max(len(as_text(cell)) for cell in profile.cells.values[:50]) > 3
+        if header.has("contact") and len(words) <= 6 and long_enough and profile.is_varied:
             return Guess(Meaning("contact"))
         return None
 
     def _hinted(self, at: int) -> Guess | None:
         header, profile = self.headers[at], self.profiles[at]
+        if {"level", "average"} <= header.names:
+            return as_own(profile, Fit.UNSURE, Meaning("level"), Meaning("average", "scale"))
         hints = _HINTS | _HOURS_HINTS if "hours" in header.words else _HINTS
         name = next((name for word, name in hints.items() if word in header.words), None)
-        if header.words == {"total"} and self.scale:
+        if self.scale and header.words and header.words <= {"total", "resultado", "result", "puntaje", "points"}:
             name = "average"
         if name is None or name in self.names or profile.number_share < 0.8 or set(profile.known[:500]) <= {0, 1}:
             return None
-        if name == "days_absent" and "percent" in header.words:
-            name = "absence"
-        verdict = self._judge(at, name)
-        return self._own(at, Fit.UNSURE, (verdict.meaning,)) if verdict.fit in (Fit.YES, Fit.UNIT) else None
-
-    def find_more_subjects(self, guesses: list[Guess]) -> None:
-        """An unknown header with marks is a subject if it stands between subjects; beside them, the user is asked."""
-        subjects = [at for at, guess in enumerate(guesses) if guess.meaning.name.startswith(MARK)]
-        for at, (header, guess) in enumerate(zip(self.headers, guesses, strict=True)):
-            unknown = guess.meaning.name == "own" and not (guess.is_pinned or guess.doubt or header.names)
-            if not unknown or not self.scale or header.has("assignment") or header.has("not_subject"):
-                continue
-            under_marks = header_of(header.banner).names & {"average", "subject"}
-            between = bool(subjects) and subjects[0] < at < subjects[-1] and at - 1 in subjects
-            beside = len(subjects) > 1 and (at - 1 in subjects or at + 1 in subjects)
-            if not header.written or not (under_marks or between or beside):
-                continue
-            verdict = self._judge(at, MARK + subject_name(header.written))
-            profile = self.profiles[at]
-            if verdict.fit == Fit.YES and (profile.number_share > 0.5 or verdict.meaning.unit != "scale"):
-                if under_marks or between:
-                    guesses[at] = Guess(verdict.meaning)
-                    subjects = sorted([*subjects, at])
-                else:
-                    guesses[at] = self._own(at, Fit.UNSURE, (verdict.meaning,))
-
-    def settle_claims(self, guesses: list[Guess]) -> None:
-        """Gives each meaning to one column, and keeps the others as the school's own."""
-        claimed = {guess.meaning.name for guess in guesses}
-        for at, guess in enumerate(guesses):
-            self._doubt_days(at, guesses, claimed)
-            if guess.meaning.name == "check_digit" and NATIONAL_ID not in claimed and not guess.is_pinned:
-                guess.meaning = Meaning("contact")
-        owners: dict[str, int] = {}
-        for at in sorted(range(len(guesses)), key=lambda at: (guesses[at].distance, *self._preference(at))):
-            meaning = guesses[at].meaning
-            owner = at if meaning.is_shared else owners.setdefault(meaning.name, at)
-            if owner == at:
-                continue
-            if meaning.name == "student_id":
-                guesses[at] = Guess(Meaning(OTHER_ID + self.headers[at].text.replace("|", "/")))
-            elif is_protected(meaning.name):
-                guesses[at] = Guess(Meaning("protected"))
-            elif meaning.kind in ("id", "date") or meaning.name in NAMING:
-                guesses[at] = Guess(Meaning("contact"))
-            else:
-                equal = self.headers[at].words == self.headers[owner].words and meaning.kind != "text"
-                guesses[at] = self._own(at, Fit.UNSURE, (meaning,)) if equal else self._own(at)
-                guesses[at].rival = self.headers[owner].text if equal else ""
-        for guess in guesses:  # nothing to ask where another column plainly has the meaning
-            if guess.doubt and not guess.rival and not guess.is_pinned and guess.alternatives:
-                names = {meaning.name for meaning in guess.alternatives}
-                if names <= owners.keys() & FIELDS.keys():
-                    guess.doubt, guess.alternatives = None, ()
-
-    def _preference(self, at: int) -> tuple[bool, bool]:
-        """Between equal claims: a percentage before points, then a final mark before a running one."""
-        words = self.headers[at].words
-        return "real" in words, "cumulative" in words
-
-    def _doubt_days(self, at: int, guesses: list[Guess], claimed: set[str]) -> None:
-        """A bare "Attendance" beside counts of days may be a count too."""
-        guess, profile = guesses[at], self.profiles[at]
-        bare = "percent" not in self.headers[at].words and not guess.is_pinned
-        if guess.meaning == ("attendance", "percent") and bare and not profile.percents.any() and profile.is_whole:
-            totals = [self.profiles[other] for other, one in enumerate(guesses) if one.meaning.name == "days_enrolled"]
-            if (
-                totals
-                and "days_present" not in claimed
-                and profile.known.max(initial=0) <= totals[0].known.max(initial=0) < 100
-            ):
-                guesses[at] = self._own(at, Fit.UNIT, (Meaning("days_present"), guess.meaning))
-
-
-def _is_word(cell: object) -> bool:
-    return str(cell).isalpha()
+        verdict = self._judge(at, "absence" if name == "days_absent" and "percent" in header.words else name)
+        return as_own(profile, Fit.UNSURE, verdict.meaning) if verdict.fit in (Fit.YES, Fit.UNIT) else None

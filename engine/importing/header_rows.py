@@ -44,16 +44,19 @@ def find_heading(sheet: Sheet, used_rows: Sequence[int]) -> Heading:
     rows = {at: sheet.row(at) for at in used_rows[:ROWS_SEARCHED]}
     filled = {at: sum(cell != "" for cell in row) for at, row in rows.items()}
     usual = sorted(filled.values())[len(filled) * 2 // 3]
-    best, best_score = None, 0
+    best, best_merit, records = None, (0, 0.0), 0
     for at, row in rows.items():
         score = header_score(row)
-        if score > best_score and (score > 1 or filled[at] * 2 >= usual):
-            best, best_score = at, score
-        elif best is not None and best_score > 1 and at > best + 5 and filled[best] >= usual * 0.6:
-            break
+        merit = score, score / min(filled[at], _CELLS_SEARCHED)
+        if score and merit > best_merit and (score > 1 or filled[at] * 2 >= usual):
+            best, best_merit, records = at, merit, 0
+        elif best is not None and _holds_numbers(row) and filled[at] >= 0.6 * max(usual, filled[best]):
+            records += 1
+            if records >= (1 if best_merit[0] > 1 and best_merit[1] > 0.5 else 8):
+                break
     first_wide = next(at for at in rows if filled[at] >= min(max(usual * 0.6, 2), usual))
     # A lone word such as "student" among the values is not the header.
-    if best is not None and (best_score > 1 or best <= first_wide or not _holds_numbers(rows[best])):
+    if best is not None and (best_merit[0] > 1 or best <= first_wide or not _holds_numbers(rows[best])):
         return heading_at(sheet, best)
     below = [row for at, row in rows.items() if at > first_wide]
     if _is_data(rows[first_wide], below):
@@ -92,7 +95,7 @@ def _is_second_row(upper: list[str], lower: list[str]) -> bool:
     pairs = list(zip(upper, lower, strict=True))
     identifying = [below for above, below in pairs if header_of(above).names & IDENTIFYING]
     names_someone = any(below and not header_of(below).names for below in identifying)
-    divides = any(below and not above for above, below in pairs)
+    divides = any(below and below != above and (not above or upper.count(above) > 1) for above, below in pairs)
     worded = all(not is_number(below) or re.fullmatch(r"\d\d?", below) for below in lower)
     if not identifying:
         return divides and not _holds_numbers(lower) and any(header_of(below).names for below in lower)
@@ -131,8 +134,8 @@ def _banners(sheet: Sheet, above: int, row: list[str]) -> list[str]:
 
     def belongs(banner: str, text: str) -> bool:
         header = header_of(banner)
-        telling = header.names - IDENTIFYING - {"group", "level", "year", "school"}
-        telling = telling or header.has("others") or header.words & (SUBJECTS["words"] | {"previous"})
+        meanings = header.names - IDENTIFYING - {"group", "level", "year", "school"}
+        telling = meanings or header.has("others") or header.words & (SUBJECTS["words"] | {"previous"})
         return bool(telling) or counts[text] > 1 or (not text and bool(header.names))
 
     return [banner if banner and belongs(banner, text) else "" for banner, text in zip(texts, row, strict=True)]

@@ -18,8 +18,9 @@ IDENTIFYING = NAMING | {"student_id", "weak_id", "login", "email", NATIONAL_ID}
 
 _RANGE = re.compile(r"(?<![\d.])([01])\s*(?:-|–|to|a|al|ate|\.\.)\s*(\d{1,3})(?!\d)|(?:/|out of|sobre)\s*(\d{1,3})\b")
 _YEAR = re.compile(r"\b(?:19|20)\d\d(?:\s*[-/]\s*\d{1,4})?\b")
+_DAY = re.compile(r"(?:[^\W\d]{1,10}\.? ?)?\d{1,4}(?:[-/. ]\w{1,4}){0,2}")
 _SCALE_WORDS = frozenset(["scale", "escala"])
-_PERIOD_WORDS = frozenset(["partial", "term", "semester", "unit", "unidad", "unidade"])
+_PERIOD_WORDS = frozenset(["partial", "term", "period", "semester", "unit", "unidad", "unidade"])
 _PERIOD_LETTERS = frozenset(["p", "t", "q", "b", "mp"])
 _MARK_WORDS = frozenset(["mark", "grade", "average", "gpa", "evaluacion", "avaliacao", "examen", "final", "percent"])
 _HOURS = {"sleep": "sleep_hours", "study": "study_hours", "work": "work_hours"}
@@ -70,6 +71,14 @@ class Header:
     def names(self) -> frozenset[str]:
         return frozenset(candidate.name for candidate in self.candidates)
 
+    @property
+    def may_be_password(self) -> bool:
+        return self.has("password") or fold(self.written) in vocabulary.HEADERS["alone"]["password"]
+
+    @property
+    def is_a_day(self) -> bool:
+        return _DAY.fullmatch(self.written) is not None
+
     def has(self, keywords: str) -> bool:
         phrases = KEY_PHRASES.get(keywords, [])
         return bool(self.words & KEYWORDS[keywords]) or any(phrase <= self.words for phrase in phrases)
@@ -103,7 +112,7 @@ def _candidates(text: str, words: Words) -> list[Candidate]:
 
 
 def _allows(name: str, words: Words, dropped: Words) -> bool:
-    """ "% failed" is not a count, "Total students" is not a name, and "Final year" is not a mark."""
+    """A "% failed" is not a count, "Total students" is not a name, and "Final year" is not a mark."""
     field = FIELDS.get(name)
     if "percent" in dropped:
         return field is not None and field.kind in ("mark", "percent")
@@ -126,7 +135,7 @@ def _outcome(words: Words) -> str | None:
 
 
 def _subject_or_partial(text: str, words: Words) -> str | None:
-    """ "Maths", "Partial 2" or "Maths P2"."""
+    """Such as "Maths", "Partial 2" or "Maths P2"."""
     numbers = [word for word in words if word.isdigit()]
     periods = words & (_PERIOD_WORDS | _PERIOD_LETTERS)
     rest = words - periods - _MARK_WORDS - set(numbers)

@@ -8,6 +8,7 @@ MOST_UNPACKED_BYTES = 2000 * MEGABYTE
 MOST_ROWS = 2_000_000
 MOST_COLUMNS = 2_000
 MOST_CELLS = 50_000_000
+MOST_CELLS_WHEN_SPARSE = 10_000_000  # in a sheet that is over 99% empty
 
 
 def check_extent(file: str, rows: int, columns: int) -> None:

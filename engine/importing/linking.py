@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.fields import NATIONAL_ID, OTHER_ID
+from engine.importing.groups import periods_of
 from engine.messages import Message, message
 from engine.roster import Roster
 from engine.text import fold
@@ -27,7 +28,7 @@ class Conflict(NamedTuple):
 @dataclass(frozen=True)
 class Links:
     matches: NDArray[np.intp]  # for each incoming row, its row in the known roster, or -1
-    proposals: dict[int, int]  # incoming row -> known row, where only the name agrees
+    proposals: dict[int, int]  # incoming row -> known row, where only the name agrees, or only an id without its zeros
     conflicts: list[Conflict]
 
     def accepting(self, rows: Iterable[int]) -> NDArray[np.intp]:
@@ -139,11 +140,27 @@ class _Linker:
         if hits and not (hits[0][0] == "email" and self._are_two(row, hits[0][1][0])):
             self._conflict("link_id_taken", row, hits[0][1][0], hits[0][0])
 
+    def match_without_zeros(self) -> None:
+        """Excel turns 0017 into 17. With the same name that is a match; with no name to compare, a proposal."""
+        unpadded: dict[str, list[int]] = defaultdict(list)
+        for other, code in enumerate(self.old.ids["student_id"]):
+            if code and code.isdigit():
+                unpadded[code.lstrip("0")].append(other)
+        for row in np.flatnonzero(self.matches < 0).tolist() if unpadded else ():
+            code = self.new.ids["student_id"][row]
+            others = unpadded.get(code.lstrip("0"), []) if code else []
+            if len(others) == 1 and ("student_id", code) not in self.index:
+                names = self.new.names[row], self.old.names[others[0]]
+                if None in names:
+                    self.proposals[row] = others[0]
+                elif not names_differ(*names):
+                    self.matches[row] = others[0]
+
     def propose_by_name(self, periods: list[object]) -> None:
         """Namesakes are paired by birth date and group, and in order where nothing else tells them apart."""
         waiting: dict[tuple[object, tuple[str, ...]], list[int]] = defaultdict(list)
         for row in np.flatnonzero(self.matches < 0).tolist():
-            if name := name_form(self.new.names[row]):
+            if row not in self.proposals and (name := name_form(self.new.names[row])):
                 waiting[periods[row], name].append(row)
         if not waiting:
             return
@@ -187,8 +204,8 @@ def link(incoming: Roster, known: Roster) -> Links:
         linker.remember(row, row)
     for row in range(incoming.size if linker.index else 0):
         linker.match_by_id(row)
-    periods = np.nan_to_num(incoming.numbers("year")) * 100 + np.nan_to_num(incoming.numbers("term"))
-    linker.propose_by_name(periods.tolist())
+    linker.match_without_zeros()
+    linker.propose_by_name(periods_of(incoming).tolist())
     return Links(linker.matches, linker.proposals, linker.conflicts)
 
 

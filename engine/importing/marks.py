@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from engine.importing.cells import Cell
-from engine.importing.numbers import Profile, folded, number_of
+from engine.importing.numbers import Profile, folded, is_blank, number_of
 from engine.importing.vocabulary import VALUES
 from engine.roster import Numbers
 from engine.scales import Scale
@@ -20,10 +20,14 @@ def letter_system(profile: Profile, scale: Scale | None) -> str | None:
     """The system that most of a column's marks are written in. A, B and C alone belong to two."""
     if profile.number_share > 0.5:
         return None
-    shares = {name: profile.cells.share(lambda cell, of=marks: folded(cell) in of) for name, marks in LETTERS.items()}  # type: ignore[misc]
+
+    def share(system: str) -> float:
+        written = profile.cells.share(lambda cell: not is_blank(cell))
+        return profile.cells.share(lambda cell: folded(cell) in LETTERS[system]) / (written or 1)
+
     usual = "ad_to_c" if scale and scale.highest == 20 else "a_to_f"
-    best = max(shares, key=lambda name: (shares[name], name == usual))
-    return best if shares[best] >= 0.5 else None
+    best = max(LETTERS, key=lambda system: (share(system), system == usual))
+    return best if share(best) >= 0.5 else None
 
 
 def on_scale(profile: Profile, unit: str, scale: Scale | None) -> Numbers:
@@ -71,6 +75,8 @@ def misfits(profile: Profile, unit: str, scale: Scale | None) -> bool:
 
 
 def nobody_passes(marks: Numbers, scale: Scale | None) -> bool:
-    """A sign of marks out of 10 on a scale out of 20."""
+    """A sign of marks out of 10 on a scale out of 20. A few students show it only if their marks are far too low."""
     known = marks[~np.isnan(marks)]
-    return scale is not None and len(known) >= _FEWEST_TO_JUDGE and bool(scale.margin(known).max() <= 0)
+    if scale is None or len(known) < 2:
+        return False
+    return bool(scale.margin(known).max() <= (0 if len(known) >= _FEWEST_TO_JUDGE else -0.66))

@@ -18,10 +18,18 @@ UNITS = {
     "hours": ("week", "day"),
     "sleep": ("night", "week"),
     "date": ("day_first", "month_first", "unsure"),
+    "register": ("a_absent", "a_present"),
     "choice": ("words", *VALUES["outcome_headers"]),
 }
 # Meanings that are not fields. Those without a key of their own are kept under a prefix and their header.
-_PREFIXES = {"own": OWN, "protected": PROTECTED, "contact": CONTACT, "role": CONTACT}
+_PREFIXES = {
+    "own": OWN,
+    "protected": PROTECTED,
+    "contact": CONTACT,
+    "role": CONTACT,
+    "some_absences": OWN,
+    "register": OWN,
+}
 _OTHERS = (*NAME_PARTS, NATIONAL_ID, "check_digit", "subject", *_PREFIXES, "ignore")
 _PARTIAL = re.compile(r"partial_([1-9])(?::(.+))?")
 _KINDS = {"own": "own", "stress": "stress", "study_hours": "hours", "work_hours": "hours", "sleep_hours": "sleep"}
@@ -46,7 +54,7 @@ class Meaning(NamedTuple):
     @property
     def field(self) -> str:
         """The field whose range applies; a question that takes a number shares its field's."""
-        return self.name.removeprefix(ANSWER)
+        return "days_absent" if self.name == "some_absences" else self.name.removeprefix(ANSWER)
 
     @property
     def partial(self) -> tuple[int, str] | None:
@@ -62,7 +70,7 @@ class Meaning(NamedTuple):
             return "mark"
         if self.name.startswith(OTHER_ID) or self.name in ("student_id", "email"):
             return "id"
-        if self.name in ("year", "term"):
+        if self.name in ("year", "term", "register"):
             return self.name
         return _KINDS.get(self.field) or (FIELDS[self.field].kind if self.field in FIELDS else "text")
 

@@ -10,11 +10,11 @@ from engine.fields import CONTACT, FIELDS, NATIONAL_ID, is_identity
 from engine.importing.cells import Positions, as_text
 from engine.importing.choices import Address
 from engine.importing.findings import Findings, Question
-from engine.importing.groups import by_period, first_rows, last_known, stacked
+from engine.importing.groups import by_period, first_rows, last_known, periods_of, stacked
 from engine.importing.linking import id_form, id_keys, link
 from engine.importing.records import Records
 from engine.messages import Message, message
-from engine.roster import Roster, is_known
+from engine.roster import Flags, Roster, is_known
 
 
 def merge(parts: Sequence[Records], name_matches: Mapping[Address, bool], findings: Findings) -> Roster:
@@ -50,7 +50,9 @@ def _link_tables(parts: Sequence[Records], name_matches: Mapping[Address, bool],
         matches[new] = known.size + np.arange(len(new))
         numbers.append(matches[part.students])
         known = _people(stacked([known, incoming]), np.concatenate([np.arange(known.size), matches]))
-    _report_unmatched(parts, numbers, findings)
+    tables_of = np.bincount(np.concatenate([np.unique(students) for students in numbers]))
+    for part, students in zip(parts, numbers, strict=True):
+        _report_unmatched(part, tables_of[students] == 1, findings)
     return np.concatenate(numbers)
 
 
@@ -73,17 +75,12 @@ def _matches(
     return links.accepting(row for row, answer in answers.items() if answer)
 
 
-def _report_unmatched(parts: Sequence[Records], numbers: list[Positions], findings: Findings) -> None:
-    """Where tables are about the same students, lists those that only one of them has."""
-    tables_of = np.bincount(np.concatenate([np.unique(students) for students in numbers]))
-    for part, students in zip(parts, numbers, strict=True):
-        firsts = np.sort(first_rows(students))
-        alone = firsts[tables_of[students[firsts]] == 1]
-        if len(alone) * 2 <= len(firsts):
-            findings.report_each(
-                alone.tolist(),
-                lambda row, part=part: (part.address(row), message("row_unmatched", name=part.label(row))),  # type: ignore[misc]
-            )
+def _report_unmatched(part: Records, is_alone: Flags, findings: Findings) -> None:
+    """Where tables are about the same students, lists those that only this one has."""
+    firsts = np.sort(first_rows(part.students))
+    alone = firsts[is_alone[firsts]].tolist()
+    if len(alone) < 0.8 * len(firsts):
+        findings.report_each(alone, lambda row: (part.address(row), message("row_unmatched", name=part.label(row))))
 
 
 class _Merger:
@@ -97,8 +94,8 @@ class _Merger:
     def _in_latest_term(self, roster: Roster) -> Roster:
         """A table that names no term describes the student's latest."""
         keys = [key for key in ("year", "term") if key in roster.columns]
-        timeless = np.isnan(roster.matrix(keys)).all(axis=1)
-        order = np.lexsort([np.nan_to_num(roster.numbers(key)) for key in ("term", "year")])
+        periods = periods_of(roster)
+        timeless, order = periods == 0, np.argsort(periods)
         latest = {key: last_known(roster.numbers(key), self.students, order)[self.students] for key in keys}
         return roster.with_columns({key: np.where(timeless, latest[key], roster.numbers(key)) for key in keys})
 
@@ -119,7 +116,10 @@ class _Merger:
         firsts, order = first_rows(groups), self._order()
         columns = dict(roster.columns)
         if len(firsts) < roster.size:
-            columns = {key: last_known(column, groups, order) for key, column in columns.items()}
+            # A name keeps the spelling of the first list, which is usually the school's roll.
+            columns = {
+                key: last_known(one, groups, order[::-1] if key == "name" else order) for key, one in columns.items()
+            }
             places = groups * len(self.parts) + self.tables
             repeats = np.setdiff1d(np.arange(roster.size), first_rows(places))
             self.findings.report_each(repeats.tolist(), lambda row: self._describe(row, "row_repeated"))
@@ -134,7 +134,7 @@ class _Merger:
                 columns[key] = np.where(known, columns[key], last_known(columns[key], students)[students])
         return Roster(len(firsts), columns)
 
-    def _report_conflicts(self, key: str, kept: NDArray[Any], compared: NDArray[np.bool_]) -> None:
+    def _report_conflicts(self, key: str, kept: NDArray[Any], compared: Flags) -> None:
         column = self.roster.columns[key]
         rows = np.flatnonzero(compared & is_known(column) & (column != kept)).tolist()
         if column.dtype == object:

@@ -75,10 +75,14 @@ class Profile:
         values = self.cells.values
         return [code for code in np.flatnonzero(np.isnan(self.numbers)).tolist() if not is_blank(values[code])]
 
+    @property
+    def in_rows(self) -> Numbers:
+        return self.numbers[self.cells.codes]
+
     @cached_property
     def known(self) -> Numbers:
         """The number in each row that has one."""
-        in_rows = self.numbers[self.cells.codes]
+        in_rows = self.in_rows
         return in_rows[~np.isnan(in_rows)]
 
     @cached_property

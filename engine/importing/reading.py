@@ -12,7 +12,7 @@ from engine.importing.records import records_of
 from engine.importing.remembered import Remembered
 from engine.importing.sources import Source, load_file
 from engine.importing.tables import find_tables
-from engine.messages import Progress, RumboError, no_progress, part_of
+from engine.messages import Progress, RumboError, message, no_progress, part_of
 from engine.roster import Roster
 from engine.scales import Scale
 
@@ -49,6 +49,8 @@ def read(
             raise RumboError("import_no_students", file=source.name)
         parts += [part for part in records if part.roster.size]
     roster = merge(parts, choices.name_matches, findings)
+    if _lacks_days_held(roster):
+        findings.report(parts[0].table.address(), message("days_without_total"))
     progress(1)
     meanings = reader.remembered.settled
     return Reading(roster, findings.columns, meanings, findings.problems, findings.questions, findings.skipped)
@@ -60,6 +62,11 @@ def read_files(
     share = _LOADING_SHARE / len(paths)
     sources = [load_file(path, None, part_of(progress, at * share, (at + 1) * share)) for at, path in enumerate(paths)]
     return read(sources, scale, choices, part_of(progress, _LOADING_SHARE, 1))
+
+
+def _lacks_days_held(roster: Roster) -> bool:
+    counts = roster.columns.keys() & {"days_absent", "days_present"}
+    return len(counts) == 1 and not roster.columns.keys() & {"days_enrolled", "attendance", "absence"}
 
 
 def _named_apart(sources: Sequence[Source]) -> list[Source]:

@@ -14,7 +14,7 @@ from engine.importing.choices import Address
 from engine.importing.columns import ReadColumn
 from engine.importing.dates import period_of
 from engine.importing.findings import Findings
-from engine.importing.groups import by_period, first_rows, last_known, mean_by, numbered
+from engine.importing.groups import by_period, first_rows, last_known, mean_by, numbered, periods_of
 from engine.importing.headers import NAME_PARTS
 from engine.importing.linking import id_form, id_keys, link_within, name_form
 from engine.importing.numbers import folded
@@ -48,6 +48,8 @@ class Records:
 def records_of(table: Table, columns: list[ReadColumn], findings: Findings) -> Records:
     roster = Roster(table.size, _arrays(table, columns))
     rows = np.arange(table.size)
+    if days := sum(column.meaning.name == "register" for column in columns):
+        findings.report(table.address(), message("table_register", count=days))
     for column in columns:
         if column.meaning.name == "role":
             staff = column.cells.where(lambda cell: folded(cell) in VALUES["staff"])
@@ -88,7 +90,8 @@ def _arrays(table: Table, columns: list[ReadColumn]) -> dict[str, NDArray[Any]]:
         if name not in arrays and len(cells.values) > 1 and (name != _SUBJECT or has_marks):
             texts = np.array([as_text(cell) or None for cell in cells.values], dtype=object)
             arrays[name] = (texts.astype(np.float64) if name in ("year", "term") else texts)[cells.codes]
-    return arrays | _from_partials(columns, arrays)
+    totals = _from_partials(columns) | _from_days(columns)
+    return arrays | {key: first_known(arrays.get(key, total), total) for key, total in totals.items()}
 
 
 def _full_names(parts: list[Texts], named: dict[str, ReadColumn]) -> Texts:
@@ -104,7 +107,7 @@ def _full_names(parts: list[Texts], named: dict[str, ReadColumn]) -> Texts:
     return np.where(has_all, whole, _joined([whole, joined], " "))
 
 
-def _from_partials(columns: list[ReadColumn], arrays: dict[str, NDArray[Any]]) -> dict[str, Numbers]:
+def _from_partials(columns: list[ReadColumn]) -> dict[str, Numbers]:
     """Marks that have no field of their own, such as one subject's second partial, count towards those that do."""
     towards: dict[str, list[Numbers]] = defaultdict(list)
     overall = {}
@@ -119,8 +122,17 @@ def _from_partials(columns: list[ReadColumn], arrays: dict[str, NDArray[Any]]) -
                 towards[f"partial_{number}"].append(column.values)
     if not overall.keys() <= FIELDS.keys():
         towards["average"] = list(overall.values())
-    means = {key: mean_of_known(np.column_stack(marks)).round(9) for key, marks in towards.items()}
-    return {key: first_known(arrays.get(key, mean), mean) for key, mean in means.items()}
+    return {key: mean_of_known(np.column_stack(marks)).round(9) for key, marks in towards.items()}
+
+
+def _from_days(columns: list[ReadColumn]) -> dict[str, Numbers]:
+    """Attendance from a daily register, and days absent from their kinds."""
+    totals = {}
+    if days := [column.values for column in columns if column.meaning.name == "register"]:
+        totals["attendance"] = (100 * mean_of_known(np.column_stack(days))).round(9)
+    if kinds := [column.values for column in columns if column.meaning.name == "some_absences"]:
+        totals["days_absent"] = np.sum(kinds, axis=0)
+    return totals
 
 
 def _students(records: Records, findings: Findings) -> Positions:
@@ -149,7 +161,7 @@ def _by_name(records: Records, students: list[Any], findings: Findings) -> list[
     """Rows without an id are one student if they have one name and group, but never twice in one subject and term."""
     roster = records.roster
     names, groups, subjects = (roster.texts(key) for key in ("name", "group", _SUBJECT))
-    periods = by_period(np.zeros(roster.size, np.intp), roster)
+    periods = periods_of(roster)
     seen: Counter[Any] = Counter()
     nameless, namesakes = [], []
     for row in [row for row, student in enumerate(students) if student < 0]:

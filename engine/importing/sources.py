@@ -11,7 +11,7 @@ from engine.importing.text_tables import text_sheets
 from engine.messages import Progress, RumboError, no_progress
 
 # What schools' computers write in English, Spanish and Portuguese. The preview can name any other.
-LIKELY_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "mac_roman", "cp850"]
+LIKELY_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "mac_roman"]
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _GZIP_START = b"\x1f\x8b"
 _OTHER_STARTS = (b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"{\\rtf", b"Rar!", b"SQLite format")

@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from engine.fields import FIELDS
 from engine.importing.dates import date_order, moment_of, period_of
 from engine.importing.headers import NAMING, Header
 from engine.importing.marks import letter_system, misfits
 from engine.importing.meanings import UNITS, Meaning
 from engine.importing.numbers import Profile, folded, is_blank, is_number, may_hold_thousands
-from engine.importing.values import OUTCOMES, YES_NO, limits_of, worded_number
-from engine.importing.vocabulary import OUTCOME_HEADERS, VALUES
+from engine.importing.values import YES_NO, limits_of, outcome_of, worded_number
+from engine.importing.vocabulary import OUTCOME_HEADERS, VALUES, languages
 from engine.scales import Scale
 
 _FEWEST_TO_JUDGE = 5
@@ -26,6 +27,7 @@ class Fit(Enum):
     UNSURE = "column_doubtful"
     UNIT = "column_unit"
     SCALE = "column_off_scale"
+    NO_SCALE = "column_needs_scale"
     OPPOSITE = "column_opposite"
     ORDER = "column_date_order"
     CHANGED = "column_changed_unit"
@@ -61,6 +63,8 @@ def judge(name: str, header: Header, profile: Profile, scale: Scale | None) -> V
         case "year" | "term":
             periods = profile.cells.share(lambda cell: period_of(cell)[name == "term"])
             return Verdict(Fit.YES if periods >= 0.8 else Fit.NO, meaning)
+        case "register":
+            return Verdict(Fit.YES, Meaning(name, "a_absent"))
         case "option":
             return _option(meaning, profile)
     if name == "days_absent" and profile.percents.any():
@@ -125,13 +129,16 @@ def _mark(name: str, header: Header, profile: Profile, scale: Scale | None) -> V
         meaning = Meaning(name, system)
         # Letters say nothing without a scale, and A to D alone may be sections or behaviour classes.
         if scale is None:
-            return Verdict(Fit.NO, meaning)
+            return Verdict(Fit.NO_SCALE, meaning)
         plain = system == "a_to_f" and scale.highest not in (4, 100)
         unsure = plain and profile.cells.share(lambda cell: re.fullmatch("f|[a-d][+-]", folded(cell))) == 0
         return Verdict(Fit.UNIT if unsure else Fit.YES, meaning, (meaning, Meaning(name, "ad_to_c")))
-    if _readable_share(meaning, profile, scale) == 0:
-        markers = profile.cells.share(lambda cell: len(folded(cell)) <= 3 or folded(cell)[0] == "#") == 1
-        return Verdict(Fit.YES if markers and name == "average" else Fit.NO, meaning)
+    readable = _readable_share(meaning, profile, scale)
+    if readable == 0 or (readable < 0.3 and "average" not in header.words):
+        markers = profile.cells.share(lambda cell: is_number(cell) or re.fullmatch(r"\S{1,3}|#.*", folded(cell)))
+        if markers < 0.8 or (readable == 0 and name != "average"):
+            plainly_marks = readable > 0 or "average" in header.words
+            return Verdict(Fit.UNSURE if plainly_marks else Fit.NO, meaning, (meaning,))
     stated = header.stated_range
     if misfits(profile, "scale", scale) or (scale and stated and stated[1] != scale.highest):
         units = (Meaning(name, unit) for unit in ("fraction", "percent", "tenths"))
@@ -203,5 +210,13 @@ def _outcome(name: str, header: Header, profile: Profile) -> Verdict:
     said = next((outcome for outcome, words in OUTCOME_HEADERS.items() if words & header.words), None)
     if said and profile.cells.share(lambda cell: folded(cell) in YES_NO) >= 0.8:
         return Verdict(Fit.YES, Meaning(name, said))
-    worded = profile.cells.share(lambda cell: folded(cell).removesuffix("(a)").strip() in OUTCOMES)
-    return Verdict(Fit.YES if worded >= 0.7 else Fit.NO, Meaning(name, "words"))
+    worded = profile.cells.share(outcome_of)
+    # A status that is "active" for everyone describes today, and not what became of them.
+    ended = profile.cells.share(lambda cell: outcome_of(cell) not in (None, "stayed"))
+    return Verdict(
+        Fit.YES if worded >= 0.7 and (ended or header.text in _outcome_labels()) else Fit.NO, Meaning(name, "words")
+    )
+
+
+def _outcome_labels() -> set[str]:
+    return {language.text(FIELDS["outcome"].label) for language in languages()}

@@ -16,6 +16,7 @@ from engine.importing.dates import moment_of, period_of
 from engine.importing.marks import on_scale, written_mark
 from engine.importing.meanings import Meaning
 from engine.importing.numbers import Profile, folded, is_blank, is_percent, number_of
+from engine.importing.register import PRESENCE
 from engine.importing.vocabulary import VALUES, languages
 from engine.messages import Message, message
 from engine.questionnaire import QUESTIONS
@@ -24,7 +25,7 @@ from engine.scales import Scale
 from engine.text import fold
 
 YES_NO = dict.fromkeys(VALUES["yes"], 1.0) | dict.fromkeys(VALUES["no"], 0.0)
-OUTCOMES = {word: outcome for outcome, words in VALUES["outcomes"].items() for word in words}
+_OUTCOMES = {word: outcome for outcome, words in VALUES["outcomes"].items() for word in words}
 _DAYS_A_WEEK = {"study_hours": 7, "work_hours": 5}
 _THOUSANDS = {"thousands_comma": ",", "thousands_point": "."}
 _NO_ID = frozenset(VALUES["no_id"] + VALUES["blank"])
@@ -85,8 +86,7 @@ def _id(cell: Cell, meaning: Meaning) -> str | Message | None:
     if meaning.name == "email":
         return text.lower() if "@" in text else _error(cell) or message("cell_not_email", value=text)
     if isinstance(cell, str):
-        damaged = "+" in text or "E" in text.upper()
-        damaged = damaged and _ROUNDED_ID.fullmatch(text) is not None
+        damaged = _ROUNDED_ID.fullmatch(text) is not None
     else:
         damaged = not isinstance(cell, float) or abs(cell) >= 10**_EXACT_DIGITS
     if damaged:
@@ -103,18 +103,21 @@ def _date(cell: Cell, meaning: Meaning) -> str | Message | None:
     return _error(cell) or message("cell_not_date", value=as_text(cell))
 
 
+def outcome_of(cell: Cell) -> str | None:
+    return _outcome_words().get(folded(cell).removesuffix("(a)").strip())
+
+
 def _outcome(cell: Cell, meaning: Meaning) -> str | Message | None:
-    text = folded(cell).removesuffix("(a)").strip()
-    if meaning.unit != "words" and text in YES_NO:
+    if meaning.unit != "words" and folded(cell) in YES_NO:
         # Not having graduated, moved or stayed does not say what happened.
-        return meaning.unit if YES_NO[text] else "stayed" if meaning.unit == "left" else None
-    return None if is_blank(cell) else _outcome_words().get(text) or message("cell_not_outcome", value=as_text(cell))
+        return meaning.unit if YES_NO[folded(cell)] else "stayed" if meaning.unit == "left" else None
+    return None if is_blank(cell) else outcome_of(cell) or message("cell_not_outcome", value=as_text(cell))
 
 
 @cache
 def _outcome_words() -> dict[str, str]:
     labels = FIELDS["outcome"].choices.items()
-    return OUTCOMES | {fold(language.text(label)): key for language in languages() for key, label in labels}
+    return _OUTCOMES | {fold(language.text(label)): key for language in languages() for key, label in labels}
 
 
 _TEXT_READERS: dict[str, Callable[[Cell, Meaning], str | Message | None]] = {
@@ -139,6 +142,8 @@ def worded_number(cell: Cell, meaning: Meaning, scale: Scale | None) -> float:
     kind, text = meaning.kind, folded(cell)
     if kind in ("year", "term"):
         return period_of(cell)[kind == "term"] or np.nan
+    if kind == "register":
+        return PRESENCE[meaning.unit].get(text, np.nan)
     if kind == "option" or meaning == ("stress", "1-5"):
         return option_numbers(meaning.field).get(re.sub(r"^\d\W+|\W+\d\)?$|\.$", "", text), np.nan)
     if found := _WITH_UNIT.fullmatch(text):
@@ -173,7 +178,7 @@ def _in_rumbos_unit(numbers: Numbers, profile: Profile, meaning: Meaning) -> Num
 def _plain_numbers(profile: Profile, meaning: Meaning, scale: Scale | None) -> Numbers:
     if meaning.unit in _THOUSANDS:
         return np.array([number_of(cell, _THOUSANDS[meaning.unit]) for cell in profile.cells.values])
-    if meaning.kind in ("year", "term"):
+    if meaning.kind in ("year", "term", "register"):
         return np.array([worded_number(cell, meaning, scale) for cell in profile.cells.values], dtype=np.float64)
     if meaning.kind == "mark":
         return on_scale(profile, meaning.unit, scale)
@@ -228,7 +233,10 @@ def _unreadable(cell: Cell, kind: str) -> Message:
     elif kind == "mark" and re.fullmatch(r"[^\W\d][^\d]{0,19}", text):
         code = "cell_marker"
     else:
-        code = {"option": "cell_not_option", "year": "cell_not_year", "term": "cell_not_term"}.get(
-            kind, "cell_not_number"
-        )
+        code = {
+            "option": "cell_not_option",
+            "register": "cell_not_presence",
+            "year": "cell_not_year",
+            "term": "cell_not_term",
+        }.get(kind, "cell_not_number")
     return _error(cell) or message(code, value=text[:80])

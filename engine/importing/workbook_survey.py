@@ -89,7 +89,8 @@ def _survey(file: str, name: str, xml: bytes, styles: dict[bytes, str]) -> Surve
     for formula in _NO_RESULT.finditer(xml) if b"</f>" in xml else ():
         start = xml.rfind(b"<c ", 0, formula.start())
         opening = xml[start : xml.find(b">", start)]
-        if b't="str"' not in opening and (address := _ADDRESS.search(opening)):  # "str" has the result ""
+        is_empty_text = b't="str"' in opening and b"<v" in formula[0]
+        if not is_empty_text and (address := _ADDRESS.search(opening)):
             survey.uncalculated.append(_place(*address.groups()))
     return survey
 
@@ -103,12 +104,16 @@ def _check_reach(file: str, name: str, xml: bytes) -> None:
     width = max((column_number(letters.decode()) + 1 for letters in set(_WIDE_COLUMN.findall(xml))), default=_NARROW)
     if last_row and int(last_row[1]) * width <= min(max(_HARMLESS_CELLS, len(xml) // 4), limits.MOST_CELLS):
         return
-    rows, used = 0, set()
+    rows, filled, used = 0, 0, set()
     for cell in _FILLED_CELL.finditer(xml):
+        filled += 1
         used.add(cell[1])
         rows = max(rows, int(cell[2]))
     columns = max((column_number(letters.decode()) + 1 for letters in used), default=0)
-    if rows * columns > limits.MOST_CELLS or columns > limits.MOST_COLUMNS:
+    if (
+        rows * columns > min(limits.MOST_CELLS, max(limits.MOST_CELLS_WHEN_SPARSE, 100 * filled))
+        or columns > limits.MOST_COLUMNS
+    ):
         raise RumboError("import_far_cell", file=file, sheet=name, cell=f"{column_letters(columns - 1)}{rows}")
 
 

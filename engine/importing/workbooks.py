@@ -1,6 +1,7 @@
 """Cells of xlsx, xlsm, xlsb, xls and ods workbooks."""
 
 import io
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -10,7 +11,7 @@ from itertools import chain
 from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
 from engine.importing.cells import Sheet, build_sheet
-from engine.importing.limits import check_extent, check_unpacked
+from engine.importing.limits import MEGABYTE, MOST_CELLS, check_extent, check_unpacked
 from engine.importing.workbook_survey import Survey, survey_workbook
 from engine.messages import Progress, RumboError, part_of
 
@@ -43,6 +44,11 @@ def _surveys(file: str, content: bytes) -> dict[str, Survey]:
             raise RumboError("import_password", file=file)
         if not any(part.filename.lower().endswith(_WORKBOOK_PARTS) for part in parts):
             raise RumboError("import_not_a_spreadsheet", file=file)
+        for part in parts:  # unpacking fails where a part is larger than it claims; the survey unpacks the sheets
+            if not re.search(r"worksheets/[^/]+\.xml$|media/|Pictures/", part.filename):
+                with archive.open(part) as stream:
+                    while stream.read(MEGABYTE):
+                        pass
         return survey_workbook(file, archive)
 
 
@@ -56,7 +62,8 @@ def _sheets(file: str, workbook: CalamineWorkbook, surveys: dict[str, Survey], p
         survey = surveys.get(entry.name, Survey(has_merges=not surveys))
         sheet = _sheet(file, workbook, entry.name, survey, stage)
         cells += sheet.height * len(sheet.columns)
-        check_extent(file, cells // max(len(sheet.columns), 40), max(len(sheet.columns), 40))
+        if cells > MOST_CELLS:
+            raise RumboError("import_too_many_sheets", file=file, most=MOST_CELLS)
         yield replace(sheet, hidden=entry.visible != SheetVisibleEnum.Visible)
 
 

@@ -1,0 +1,188 @@
+"""Finds each header on a sheet, and the students under it."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from engine.importing.body_rows import Body, captions, find_body
+from engine.importing.cells import Cell, Cells, Positions, Sheet, build_sheet
+from engine.importing.choices import Address
+from engine.importing.header_rows import ROWS_SEARCHED, Heading, find_heading, header_score, heading_at
+from engine.importing.numbers import is_number
+from engine.roster import Flags
+
+_MOST_HEADINGS = 300  # gaps after which a sheet is searched for another table
+_MOST_TURNED = 1000
+
+
+@dataclass(eq=False)
+class Block:
+    """The students under one header of one sheet."""
+
+    file: str
+    sheet: Sheet
+    heading: Heading
+    body: Body
+    implied: dict[str, Cells] = field(default_factory=dict)  # what a caption or the sheet's name says of each row
+
+    def address(self, row: int | None, column: int | None = None) -> Address:
+        return Address(self.file, self.sheet.name, *((column, row) if self.sheet.turned else (row, column)))
+
+    def cells(self, column: int) -> Cells:
+        cells = self.sheet.columns[column]
+        codes = cells.codes.copy()
+        for (top, left), (bottom, _) in self.sheet.merged:
+            if left == column and self.heading.body_start <= top < len(codes):
+                codes[top : bottom + 1] = codes[top]
+        rows = self.body.students
+        if self.body.continued and self._is_stated_once(column):
+            rows = np.maximum.accumulate(np.where(self._named, rows, rows[0]))
+        return Cells(cells.values, codes).take(rows)
+
+    @cached_property
+    def _named(self) -> Flags:
+        return np.logical_or.reduce([self.sheet.columns[at].filled[self.body.students] for at in self.heading.anchors])
+
+    def _is_stated_once(self, column: int) -> bool:
+        return not self.sheet.columns[column].codes[self.body.students[~self._named]].any()
+
+    def imply(self, name: str, value: Cell) -> None:
+        self.implied.setdefault(name, Cells.of([value], np.zeros(len(self.body.students), np.int32)))
+
+
+def _used_rows(sheet: Sheet) -> Positions:
+    used = np.zeros(sheet.height, bool)
+    for column in sheet.columns:
+        used |= column.filled
+    return np.flatnonzero(used)
+
+
+def find_blocks(file: str, sheet: Sheet) -> list[Block]:
+    used = _used_rows(sheet)
+    if not len(used):
+        return []
+    heading = find_heading(sheet, used[:ROWS_SEARCHED].tolist())
+    if turned := _turned(file, sheet, heading, used):
+        return find_blocks(file, turned)
+    if halves := _side_by_side(sheet, heading):
+        return [block for half in halves for block in find_blocks(file, half)]
+    if not heading.anchors and not _is_table(sheet, heading, used):
+        return []
+    headings = [heading, *_later_headings(sheet, heading, used)]
+    blocks: list[Block] = []
+    above = used[used < heading.body_start].tolist()
+    ends = [*(min(later.rows) for later in headings[1:]), sheet.height]
+    for heading, end in zip(headings, ends, strict=True):
+        rows = used[(used >= heading.body_start) & (used < end)]
+        body = find_body(sheet, heading, rows[~_repeats_heading(sheet, heading, rows)])
+        if not blocks:
+            body.unsure += [
+                row for row in above if row not in heading.rows and _fills_the_table(sheet.row(row), heading)
+            ]
+        notes = sorted(row for row in (*above, *body.skipped) if row not in heading.rows)
+        blocks.append(Block(file, sheet, _without_empty(sheet, heading, body), body, _captioned(sheet, notes, body)))
+        above = [row for row in body.skipped if row > body.students.max(initial=0)]
+    return blocks
+
+
+def _fills_the_table(row: list[Cell], heading: Heading) -> bool:
+    """Whether a row above the header could be a student that sorting has put there."""
+    cells = [row[at] for at, header in heading.headers.items() if header.written]
+    return "" not in cells and any(map(is_number, cells)) and not any(":" in str(cell) for cell in cells)
+
+
+def _without_empty(sheet: Sheet, heading: Heading, body: Body) -> Heading:
+    """A column that only a title or a note uses is no part of the table."""
+    used = {
+        at: one for at, one in heading.headers.items() if one.written or sheet.columns[at].codes[body.students].any()
+    }
+    return replace(heading, headers=used)
+
+
+def _is_table(sheet: Sheet, heading: Heading, used: Positions) -> bool:
+    """Prose has one column, or commas in no pattern."""
+    if sheet.widths is None or sum(bool(header.names) for header in heading.headers.values()) > 1:
+        return len(heading.headers) > 1
+    widths = sheet.widths[used[used >= heading.body_start]]
+    return len(widths) > 0 and np.bincount(widths)[2:].max(initial=0) >= 0.8 * len(widths)
+
+
+def _turned(file: str, sheet: Sheet, heading: Heading, used: Positions) -> Sheet | None:
+    """The sheet with its rows as columns, if its headers run down the first column."""
+    if sheet.turned or sheet.height > _MOST_TURNED or len(heading.headers) < 2:
+        return None
+    first = sheet.columns[min(heading.headers)]
+    down = [first[row] for row in used.tolist()]
+    across = sum(bool(header.names) for header in heading.headers.values())
+    if across > 1 or header_score(list(dict.fromkeys(down))) < max(3, len(down) / 2):
+        return None
+    rows = ([column[row] for row in range(sheet.height)] for column in sheet.columns)
+    return replace(build_sheet(file, sheet.name, rows), widths=None, turned=True)
+
+
+def _side_by_side(sheet: Sheet, heading: Heading) -> list[Sheet]:
+    """A sheet for each copy of a list that is printed in several columns."""
+    written = {at: header.written for at, header in heading.headers.items() if header.written}
+    texts, places = list(written.values()), list(written)
+    width = next((at for at in range(1, len(texts)) if texts[at] == texts[0]), 0)
+    if width < 2 or not heading.anchors or texts != texts[:width] * (len(texts) // width):
+        return []
+    blank = Cells([""], np.zeros(sheet.height, np.int32))
+    return [
+        replace(sheet, columns=[blank] * start + sheet.columns[start:end], widths=None)
+        for start, end in pairwise([*places[::width], len(sheet.columns)])
+    ]
+
+
+def _repeats_heading(sheet: Sheet, heading: Heading, rows: Positions) -> Flags:
+    repeats = np.zeros(len(rows), bool)
+    for top in heading.rows:
+        same = np.arange(len(rows))
+        for column in sheet.columns:
+            same = same[column.codes[rows[same]] == column.codes[top]]
+        repeats[same] = True
+    return repeats
+
+
+def _later_headings(sheet: Sheet, heading: Heading, used: Positions) -> Iterator[Heading]:
+    """Other headers further down: soon after a gap, or where the first header's words come again."""
+    if not heading.anchors:
+        return
+    rows = used[used >= heading.body_start]
+    gaps = np.flatnonzero(np.diff(rows) > 1)[:_MOST_HEADINGS]
+    suspect = np.zeros(len(rows), bool)
+    suspect[np.minimum(gaps[:, None] + np.arange(1, 4), len(rows) - 1)] = True
+    words = {header.written for header in heading.headers.values()}
+    for at in heading.anchors:
+        column = sheet.columns[at]
+        suspect |= np.isin(
+            column.codes[rows], [code for code, cell in enumerate(column.values) if code and cell in words]
+        )
+    candidates, current = rows[suspect], heading
+    while len(candidates):
+        candidates = candidates[~_repeats_heading(sheet, current, candidates) & (candidates >= current.body_start)]
+        found = next((row for row in candidates.tolist() if _is_heading(sheet.row(row))), None)
+        if found is None:
+            return
+        current = heading_at(sheet, found)
+        yield current
+
+
+def _is_heading(row: list[Cell]) -> bool:
+    return sum(isinstance(cell, float) for cell in row) * 2 < len(row) and header_score(row) >= 2
+
+
+def _captioned(sheet: Sheet, notes: list[int], body: Body) -> dict[str, Cells]:
+    """Each student's group and level, from the nearest caption above."""
+    stated: dict[str, dict[int, str]] = defaultdict(dict)
+    for row in notes:
+        for name, value in captions(sheet.row(row)):
+            stated[name][row] = value
+    return {
+        name: Cells.of(["", *values.values()], np.searchsorted(list(values), body.students))
+        for name, values in stated.items()
+    }
