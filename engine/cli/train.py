@@ -26,7 +26,9 @@ def run(arguments: Namespace) -> None:
     _check_outputs(arguments)
     rule = _rule(arguments)
     active = load_model(arguments.against) if arguments.against else None
-    choices = Choices(meanings={**(active.meanings if active else {}), arguments.outcome: "own|text"})
+    # The model in use must find its columns, but what it ignored is open to the new one.
+    pinned = {header: meaning for header, meaning in active.meanings.items() if meaning != "ignore"} if active else {}
+    choices = Choices(meanings={**pinned, arguments.outcome: "own|text"})
     reading = read_files([arguments.file], arguments.scale, choices, part_of(show_progress, 0, 0.2))
     outcome = _column(reading, arguments.outcome)
     columns = dict(reading.roster.columns)

@@ -36,28 +36,62 @@ USUAL_ROWS = 3000
 # A category's rate of leaving is drawn towards the school's as if by this many more students.
 PRIOR_STUDENTS = 20
 
+CORRECTOR = {"learning_rate": 0.15, "feature_fraction": 0.9}
+MOST_CORRECTIONS, PATIENCE, BLOCK_ROWS = 200, 15, 20
+CLEAR_GAIN = 2.0  # standard errors
+
 
 class BoostedTrees(Learner):
     def learn(self, matrix: Numbers, left: Numbers, progress: Progress) -> Scorer:
-        recodings = {position: _leaving_rates(matrix[:, position], left) for position in self.categorical}
+        recodings = _recodings(matrix, left, self.categorical)
         table = recoded(matrix, recodings)
         pace = float(np.clip((len(left) / USUAL_ROWS) ** 0.3, 0.6, 3))
         boosters = []
         for number, own in enumerate(BOOSTERS):
             settings = {**SHARED, **own, "seed": self.seed + number, "learning_rate": pace * own["learning_rate"]}
             stage = part_of(progress, number / len(BOOSTERS), (number + 1) / len(BOOSTERS))
-            boosters.append(_boost(settings, table, left, stage))
+            boosters.append(_boosted(_booster(settings, table, left), ROUNDS, stage))
         return Scorer([(1 / len(boosters), stored(booster, recodings)) for booster in boosters])
 
 
-def _boost(settings: dict[str, Any], table: Numbers, left: Numbers, progress: Progress) -> lightgbm.Booster:
-    booster = lightgbm.Booster(
-        settings, lightgbm.Dataset(table, left, params={**settings, "feature_pre_filter": False})
-    )
-    for done in range(ROUNDS):
+def interactions(
+    matrix: Numbers, left: Numbers, log_odds: Numbers, categorical: tuple[int, ...], seed: int, progress: Progress
+) -> Trees | None:
+    """Trees for what an additive model's `log_odds` miss, if rows held aside show clearly that they miss something."""
+    recodings = _recodings(matrix, left, categorical)
+    table, settings = recoded(matrix, recodings), {**SHARED, **CORRECTOR, "seed": seed}
+    # In blocks, because one student's rows lie together.
+    aside = np.arange(len(left)) // BLOCK_ROWS % 4 == 0
+    probe = _booster(settings, table[~aside], left[~aside], log_odds[~aside])
+    held, signs, corrected = table[aside], 1 - 2 * left[aside], log_odds[aside]
+    losses = np.logaddexp(0, signs * corrected)
+    best_rounds, best_gains = 0, np.zeros(len(held))
+    while (rounds := probe.current_iteration()) < min(best_rounds + PATIENCE, MOST_CORRECTIONS) and not probe.update():
+        corrected = corrected + probe.predict(held, start_iteration=rounds, raw_score=True, num_threads=1)
+        gains = losses - np.logaddexp(0, signs * corrected)
+        if gains.mean() > best_gains.mean():
+            best_rounds, best_gains = rounds + 1, gains
+        progress(rounds / MOST_CORRECTIONS / 2)
+    if best_gains.mean() <= CLEAR_GAIN * best_gains.std() / np.sqrt(len(held)):
+        return None
+    booster = _booster(settings, table, left, log_odds)
+    return stored(_boosted(booster, best_rounds, part_of(progress, 0.5, 1)), recodings)
+
+
+def _booster(settings: dict[str, Any], table: Numbers, left: Numbers, start: Numbers | None = None) -> lightgbm.Booster:
+    rows = lightgbm.Dataset(table, left, init_score=start, params={**settings, "feature_pre_filter": False})
+    return lightgbm.Booster(settings, rows)
+
+
+def _boosted(booster: lightgbm.Booster, rounds: int, progress: Progress) -> lightgbm.Booster:
+    for done in range(rounds):
         booster.update()
-        progress((done + 1) / ROUNDS)
+        progress((done + 1) / rounds)
     return booster
+
+
+def _recodings(matrix: Numbers, left: Numbers, categorical: tuple[int, ...]) -> dict[int, Curve]:
+    return {position: _leaving_rates(matrix[:, position], left) for position in categorical}
 
 
 def _leaving_rates(codes: Numbers, left: Numbers) -> Curve:

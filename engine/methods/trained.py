@@ -39,7 +39,9 @@ class TrainedModel(msgspec.Struct, frozen=True, dict=True, forbid_unknown_fields
 
     @cached_property
     def version(self) -> str:
-        return "trained-" + hashlib.sha256(msgspec.json.encode(self)).hexdigest()[:8]
+        reading = self.method, self.data, str(self.scale), self.meanings, self.inputs
+        scoring = self.scorer, self.calibration, self.least_known, self.point.cut
+        return "trained-" + hashlib.sha256(msgspec.json.encode([reading, scoring])).hexdigest()[:8]
 
     @property
     def keys(self) -> list[str]:
