@@ -162,14 +162,12 @@ def _later_headings(sheet: Sheet, heading: Heading, used: Positions) -> Iterator
         suspect |= np.isin(
             column.codes[rows], [code for code, cell in enumerate(column.values) if code and cell in words]
         )
-    candidates, current = rows[suspect], heading
-    while len(candidates):
-        candidates = candidates[~_repeats_heading(sheet, current, candidates) & (candidates >= current.body_start)]
-        found = next((row for row in candidates.tolist() if _is_heading(sheet.row(row))), None)
-        if found is None:
-            return
-        current = heading_at(sheet, found)
-        yield current
+    current = heading
+    for row in rows[suspect].tolist():
+        cells = sheet.row(row)
+        if row >= current.body_start and _is_heading(cells) and cells not in map(sheet.row, current.rows):
+            current = heading_at(sheet, row)
+            yield current
 
 
 def _is_heading(row: list[Cell]) -> bool:

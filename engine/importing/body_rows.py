@@ -91,7 +91,7 @@ class _Rows:
         self.ids = [at for at in self.anchors if at not in self.naming]
         self.filled = self._count(list(heading.headers))
         self.identified = self._count(self.anchors)
-        self.usual = int(np.percentile(self.filled, 70))
+        self.usual = int(np.percentile(self.filled, 70, method="higher"))
         full = rows[self.filled >= self.usual][:100].tolist()
         self.shapes = {
             (at, shape) for at in self.ids for shape in _usual_shapes([sheet.columns[at][row] for row in full])

@@ -131,10 +131,10 @@ class Claims:
         return guess.doubt == Fit.SCALE and self.guesses[owners[guess.alternatives[0].name]].distance > 2
 
     def _precedence(self, at: int) -> tuple[int, ...]:
-        """Between equal claims: numbers before letters, a percentage before points, and the more telling header."""
+        """Between equal claims: the later year, numbers before letters, a percentage before points, a fuller header."""
         guess, words = self.guesses[at], self.headers[at].words
         lesser = guess.meaning.unit in LETTERS, "real" in words, not words & {"student", "final"}, "sourced" in words
-        return guess.distance, *lesser
+        return guess.distance, -self.headers[at].year, *lesser
 
     def _runner_up(self, at: int, owner: int) -> Guess:
         header, meaning = self.headers[at], self.guesses[at].meaning

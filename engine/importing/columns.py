@@ -100,6 +100,8 @@ class ColumnReader:
                 Fit.CHANGED,
                 (Meaning(meaning.name, "fraction"), Meaning(meaning.name, "percent")),
             )
+        elif guess.is_pinned and meaning == ("stress", "1-5") and np.sum(profile.known > 5) >= 3:
+            guess.doubt, guess.alternatives = Fit.CHANGED, (Meaning("stress", "1-10"), Meaning("stress", "0-10"))
         elif meaning.name == "birth_date" and meaning.unit == "unsure" and _has_unsure_dates(profile):
             guess.doubt = Fit.ORDER
             guess.alternatives = Meaning(meaning.name, "day_first"), Meaning(meaning.name, "month_first")

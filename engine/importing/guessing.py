@@ -11,6 +11,7 @@ from engine.importing.claims import PINNED, Claims, Guess, as_own, further_id
 from engine.importing.headers import IDENTIFYING, NAMING, Candidate, Header, header_of, subject_name
 from engine.importing.meanings import Meaning
 from engine.importing.numbers import Profile, folded
+from engine.importing.register import register_unit
 from engine.importing.units import Fit, Verdict, judge, own_verdict
 from engine.importing.vocabulary import KEYWORDS, QUALIFIERS, SUBJECTS, VALUES
 from engine.scales import Scale
@@ -80,10 +81,10 @@ class _Guesser:
         doubts = []
         for name, distance in self._candidates(at):
             verdict = self._judge(at, name)
-            if verdict.fit == Fit.YES:
+            if verdict.fit == Fit.YES and not (name == "average" and self._is_the_overall_average(at)):
                 vague = header.words <= KEYWORDS["vague"] or "cumulative" in header.words
                 return Guess(verdict.meaning, distance + _WEAK * (vague and header.words != {"mark", "final"}))
-            if verdict.fit != Fit.NO:
+            if verdict.fit not in (Fit.YES, Fit.NO):
                 doubts.append(verdict)
         if doubts:
             return as_own(profile, doubts[0].fit, *doubts[0].alternatives)
@@ -128,10 +129,14 @@ class _Guesser:
 
     def _candidates(self, at: int) -> list[Candidate]:
         """A header's possible meanings, without those that the rest of the table rules out."""
-        header = self.headers[at]
+        header, profile = self.headers[at], self.profiles[at]
         names = header.names
         if "subject" in names and self._lists_subjects(at):
             return [Candidate("subject")]
+        if "item" in names:
+            return [Candidate("item")] if self.repeats and profile.number_share < 0.5 else []
+        if self.repeats and names & {"attendance", "outcome"} and register_unit([profile.cells], fewest_days=1):
+            return [Candidate("register")]
         if {"level", "average"} <= names:
             return [Candidate(name, _WEAK) for name in self._grade_meanings(at)]
         if "term" in names:
@@ -186,9 +191,23 @@ class _Guesser:
         if cells.share(lambda cell: header_of(as_text(cell)).words & SUBJECTS["words"], 40) > 0.3:
             return True
         # Over several terms a student's class changes too.
-        pairs = np.unique(self.students.codes.astype(np.int64) * len(cells.values) + cells.codes)
-        varies = len(pairs) >= _ROWS_A_STUDENT * (len(self.students.values) - 1)
-        return varies and (header.names == {"subject"} or not self.names & {"year", "term"})
+        return self._varies_by_row(at) and (header.names == {"subject"} or not self.names & {"year", "term"})
+
+    def _varies_by_row(self, at: int) -> bool:
+        """Whether it differs between the rows of one student."""
+        cells, students = self.profiles[at].cells, self.students
+        if students is None:
+            return False
+        pairs = np.unique(students.codes.astype(np.int64) * len(cells.values) + cells.codes)
+        return len(pairs) >= _ROWS_A_STUDENT * (len(students.values) - 1)
+
+    def _is_the_overall_average(self, at: int) -> bool:
+        """With a row a subject, an average that is repeated on each row is not the subject's mark."""
+        if not self.repeats or "subject" not in self.names or self._varies_by_row(at):
+            return False
+        return any(
+            "average" in header.names and self._varies_by_row(other) for other, header in enumerate(self.headers)
+        )
 
     def _grade_meanings(self, at: int) -> list[str]:
         """A "Grade" is a year level or a mark. Neither is returned where only the user can tell."""

@@ -72,6 +72,12 @@ class Header:
         return frozenset(candidate.name for candidate in self.candidates)
 
     @property
+    def year(self) -> int:
+        """The year that it names, or 0."""
+        found = _YEAR.search(self.text)
+        return int(found[0][:4]) if found else 0
+
+    @property
     def may_be_password(self) -> bool:
         return self.has("password") or fold(self.written) in vocabulary.HEADERS["alone"]["password"]
 
@@ -120,7 +126,7 @@ def _allows(name: str, words: Words, dropped: Words) -> bool:
         return dropped <= {"student", "full", "official"}
     if name in ("counter", "year", "term", "level", "group", "subject"):
         return dropped <= {"student", "current", "actual", "desc", "description"} or name == "group"
-    return name != "average" or words - dropped != {"final"} or dropped <= {"total", "general"}
+    return name != "average" or words - dropped not in ({"final"}, {"general"}) or dropped <= {"total", "general"}
 
 
 def _hours(words: Words) -> str | None:
@@ -139,7 +145,7 @@ def _subject_or_partial(text: str, words: Words) -> str | None:
     numbers = [word for word in words if word.isdigit()]
     periods = words & (_PERIOD_WORDS | _PERIOD_LETTERS)
     rest = words - periods - _MARK_WORDS - set(numbers)
-    numbered = len(numbers) == 1 and numbers[0] in list("123456789")
+    numbered = len(numbers) == 1 and re.fullmatch(r"[1-9]|1\d", numbers[0]) is not None
     if not rest:
         return (
             f"partial_{numbers[0]}" if numbered and len(words) > 1 and "percent" not in words - rest - periods else None

@@ -30,8 +30,8 @@ _PREFIXES = {
     "some_absences": OWN,
     "register": OWN,
 }
-_OTHERS = (*NAME_PARTS, NATIONAL_ID, "check_digit", "subject", *_PREFIXES, "ignore")
-_PARTIAL = re.compile(r"partial_([1-9])(?::(.+))?")
+_OTHERS = (*NAME_PARTS, NATIONAL_ID, "check_digit", "subject", "item", *_PREFIXES, "ignore")
+_PARTIAL = re.compile(r"partial_([1-9]\d?)(?::(.+))?")
 _KINDS = {"own": "own", "stress": "stress", "study_hours": "hours", "work_hours": "hours", "sleep_hours": "sleep"}
 
 
@@ -81,7 +81,7 @@ class Meaning(NamedTuple):
 
     def key(self, header: str) -> str | None:
         """Where the column's values are found in the roster."""
-        if self.name in ("ignore", "subject"):
+        if self.name in ("ignore", "subject", "item"):
             return None
         if self.partial and self.name not in FIELDS:
             return OWN + header

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.fields import CONTACT, FIELDS, NATIONAL_ID, is_identity
+from engine.fields import ANSWER, CONTACT, FIELDS, NATIONAL_ID, is_identity
 from engine.importing.cells import Positions, as_text
 from engine.importing.choices import Address
 from engine.importing.findings import Findings, Question
@@ -51,8 +51,10 @@ def _link_tables(parts: Sequence[Records], name_matches: Mapping[Address, bool],
         numbers.append(matches[part.students])
         known = _people(stacked([known, incoming]), np.concatenate([np.arange(known.size), matches]))
     tables_of = np.bincount(np.concatenate([np.unique(students) for students in numbers]))
+    lists = [part for part in parts if not part.roster.keys_under(ANSWER)]
     for part, students in zip(parts, numbers, strict=True):
-        _report_unmatched(part, tables_of[students] == 1, findings)
+        if lists != [part]:  # not everyone answers a questionnaire
+            _report_unmatched(part, tables_of[students] == 1, findings)
     return np.concatenate(numbers)
 
 

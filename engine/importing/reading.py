@@ -30,6 +30,12 @@ class Reading:
     questions: list[Question]
     skipped: list[Address]  # rows that plainly hold no student, such as totals and signatures
 
+    @property
+    def sure_meanings(self) -> dict[str, str]:
+        """The meanings without those still in doubt, so that next term's file is asked about them again."""
+        doubtful = {column.header for column in self.columns if column.doubtful}
+        return {header: meaning for header, meaning in self.meanings.items() if header not in doubtful}
+
 
 def read(
     sources: Sequence[Source], scale: Scale | None, choices: Choices | None = None, progress: Progress = no_progress

@@ -16,6 +16,7 @@ from engine.importing.dates import period_of
 from engine.importing.findings import Findings
 from engine.importing.groups import by_period, first_rows, last_known, mean_by, numbered, periods_of
 from engine.importing.headers import NAME_PARTS
+from engine.importing.limits import check_extent
 from engine.importing.linking import id_form, id_keys, link_within, name_form
 from engine.importing.numbers import folded
 from engine.importing.tables import Table
@@ -23,7 +24,8 @@ from engine.importing.vocabulary import VALUES
 from engine.messages import message
 from engine.roster import Numbers, Roster, Texts, is_known
 
-_SUBJECT = "subject"  # a column only until a student's rows are put together
+# Columns only until a student's rows are put together.
+_SUBJECT, _ITEM = "subject", "item"
 _TOTALS = ("courses", "courses_failed", "courses_passed", "credits_attempted", "credits_earned", "incidents")
 
 
@@ -48,8 +50,8 @@ class Records:
 def records_of(table: Table, columns: list[ReadColumn], findings: Findings) -> Records:
     roster = Roster(table.size, _arrays(table, columns))
     rows = np.arange(table.size)
-    if days := sum(column.meaning.name == "register" for column in columns):
-        findings.report(table.address(), message("table_register", count=days))
+    if any(column.meaning.name == "register" for column in columns):
+        findings.report(table.address(), message("table_register"))
     for column in columns:
         if column.meaning.name == "role":
             staff = column.cells.where(lambda cell: folded(cell) in VALUES["staff"])
@@ -61,7 +63,7 @@ def records_of(table: Table, columns: list[ReadColumn], findings: Findings) -> R
     if not roster.size:
         return records
     records = replace(records, students=_students(records, findings))
-    return _by_subject(records, findings) if _SUBJECT in roster.columns else records
+    return _row_a_student(records, findings) if roster.columns.keys() & {_SUBJECT, _ITEM} else records
 
 
 def _joined(parts: list[Texts], between: str) -> Texts:
@@ -77,8 +79,9 @@ def _arrays(table: Table, columns: list[ReadColumn]) -> dict[str, NDArray[Any]]:
     if NATIONAL_ID in named and "check_digit" in named:
         number = named[NATIONAL_ID].values
         arrays[NATIONAL_ID] = np.where(is_known(number), _joined([number, named["check_digit"].values], "-"), number)
-    if _SUBJECT in named:
-        arrays[_SUBJECT] = named[_SUBJECT].values
+    arrays |= {name: named[name].values for name in (_SUBJECT, _ITEM) if name in named}
+    if sum(column.meaning.name == "register" for column in columns) == 1:  # each row is a day
+        arrays[_ITEM] = np.arange(table.size).astype(object)
     for name, other, part in (("term", "year", 0), ("year", "term", 1)):  # "2026-1" states both
         if name in named and other not in named:
             cells = named[name].cells
@@ -160,13 +163,13 @@ def _students(records: Records, findings: Findings) -> Positions:
 def _by_name(records: Records, students: list[Any], findings: Findings) -> list[Any]:
     """Rows without an id are one student if they have one name and group, but never twice in one subject and term."""
     roster = records.roster
-    names, groups, subjects = (roster.texts(key) for key in ("name", "group", _SUBJECT))
+    names, groups, subjects, items = (roster.texts(key) for key in ("name", "group", _SUBJECT, _ITEM))
     periods = periods_of(roster)
     seen: Counter[Any] = Counter()
     nameless, namesakes = [], []
     for row in [row for row, student in enumerate(students) if student < 0]:
         person = name_form(names[row]), groups[row]
-        place = person, periods[row], subjects[row]
+        place = person, periods[row], subjects[row], items[row]
         seen[place] += 1
         students[row] = (person, seen[place]) if names[row] else ("row", row)
         if not names[row]:
@@ -178,32 +181,39 @@ def _by_name(records: Records, students: list[Any], findings: Findings) -> list[
     return students
 
 
-def _by_subject(records: Records, findings: Findings) -> Records:
-    """From a row for each student and subject to a row a student, with a column a subject."""
+def _row_a_student(records: Records, findings: Findings) -> Records:
+    """From a row for each of a student's subjects, pieces of work or days to one row a student and term."""
     roster = records.roster
     groups = by_period(records.students, roster)
     firsts = first_rows(groups)
-    written = roster.texts(_SUBJECT).tolist()
-    subjects = numbered(subject and folded(subject) for subject in written)
-    marks = first_known(roster.numbers("average"), mean_of_known(roster.matrix(roster.keys_under("partial_"))))
     columns = {
-        key: _over_subjects(key, column, groups)
-        for key, column in roster.columns.items()
-        if key not in (_SUBJECT, "average")
+        key: _over_rows(key, column, groups) for key, column in roster.columns.items() if key not in (_SUBJECT, _ITEM)
     }
-    order = np.argsort(subjects, kind="stable")
-    for rows in np.split(order, np.flatnonzero(np.diff(subjects[order])) + 1):
-        key = MARK + (written[rows[0]] or "?")
-        columns[key] = mean_by(marks[rows], groups[rows], len(firsts))
-        differing = rows[np.abs(marks[rows] - columns[key][groups[rows]]) > 1e-6]
-        if len(differing):
-            said = message("subject_repeated", subject=key.removeprefix(MARK), name=records.label(differing[0]))
-            findings.report(records.address(differing[0]), said)
+    if _SUBJECT in roster.columns:
+        columns.pop("average", None)  # each row's is a subject's mark, and theirs is worked out later
+        columns |= _subject_marks(records, groups, findings)
     return Records(records.table, records.rows[firsts], Roster(len(firsts), columns), records.students[firsts])
 
 
-def _over_subjects(key: str, column: NDArray[Any], groups: Positions) -> NDArray[Any]:
-    """One value for all of a student's subjects. Credits belong to a subject, and so does a count that varies."""
+def _subject_marks(records: Records, groups: Positions, findings: Findings) -> dict[str, Numbers]:
+    roster, size = records.roster, int(groups.max()) + 1
+    written = roster.texts(_SUBJECT).tolist()
+    subjects = numbered(subject and folded(subject) for subject in written)
+    check_extent(records.table.address().file, size, int(subjects.max()) + 1)
+    marks = first_known(roster.numbers("average"), mean_of_known(roster.matrix(roster.keys_under("partial_"))))
+    columns, order = {}, np.argsort(subjects, kind="stable")
+    for rows in np.split(order, np.flatnonzero(np.diff(subjects[order])) + 1):
+        subject = written[rows[0]] or "?"
+        columns[MARK + subject] = means = mean_by(marks[rows], groups[rows], size)
+        differing = rows[np.abs(marks[rows] - means[groups[rows]]) > 1e-6]
+        if len(differing) and _ITEM not in roster.columns:
+            said = message("subject_repeated", subject=subject, name=records.label(differing[0]))
+            findings.report(records.address(differing[0]), said)
+    return columns
+
+
+def _over_rows(key: str, column: NDArray[Any], groups: Positions) -> NDArray[Any]:
+    """One value for all of a student's rows. Credits belong to a subject, and so does a count that varies."""
     last = last_known(column, groups)
     if column.dtype == object:
         return last

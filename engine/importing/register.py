@@ -1,4 +1,4 @@
-"""A daily register: a column a day, with a letter for present or absent."""
+"""A daily register: a column or a row for each day, with a letter for present or absent."""
 
 from collections.abc import Sequence
 
@@ -12,12 +12,11 @@ PRESENCE = {
     unit: dict.fromkeys(_PRESENT, 1.0) | dict.fromkeys(_ABSENT, 0.0) | {"a": a}
     for unit, a in (("a_absent", 0.0), ("a_present", 1.0))
 }
-_FEWEST_DAYS = 3
 
 
-def register_unit(days: Sequence[Cells]) -> str | None:
+def register_unit(days: Sequence[Cells], fewest_days: int = 3) -> str | None:
     """None unless the letters make plain both that it is a register and what A means."""
-    if len(days) < _FEWEST_DAYS:
+    if len(days) < fewest_days:
         return None
     letters = {folded(cell) for cells in days for cell in cells.values[:20] if not is_blank(cell)}
     unit = "a_absent" if letters & {"p", "present", "presente"} else "a_present" if letters == {"a", "f"} else None

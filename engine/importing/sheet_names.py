@@ -33,7 +33,7 @@ def read_sheet_names(blocks: list[Block]) -> None:
             block.imply("group", rest)
         elif len(subjects) > 1 and not own_students and (block.sheet.name in subjects or not words <= _GENERAL_NAMES):
             block.imply("subject", rest)
-        elif own_students and rest and (not words or not words <= _GENERAL_NAMES):
+        elif own_students and _has_twin(block, blocks) and rest and (not words or not words <= _GENERAL_NAMES):
             block.imply("group", rest)
 
 
@@ -47,6 +47,17 @@ def _name_parts(name: str) -> tuple[tuple[int | None, int | None], str]:
             if (term and not is_class) or (year and re.fullmatch(r"[\d\-/ ]+", " ".join(piece))):
                 return (year, term), " ".join(rest)
     return (None, None), name.strip()
+
+
+def _has_twin(block: Block, blocks: list[Block]) -> bool:
+    """Whether another sheet is laid out much alike, as the sheets of classes are."""
+    ours = {header.text for header in block.heading.headers.values()}
+    others = (
+        {header.text for header in other.heading.headers.values()}
+        for other in blocks
+        if other.sheet.name != block.sheet.name
+    )
+    return any(len(ours & theirs) >= 0.7 * max(len(ours), len(theirs)) for theirs in others)
 
 
 def _share_students(blocks: list[Block]) -> bool:

@@ -12,6 +12,7 @@ from engine.importing.headers import NAMING, Header
 from engine.importing.marks import letter_system, misfits
 from engine.importing.meanings import UNITS, Meaning
 from engine.importing.numbers import Profile, folded, is_blank, is_number, may_hold_thousands
+from engine.importing.register import register_unit
 from engine.importing.values import YES_NO, limits_of, outcome_of, worded_number
 from engine.importing.vocabulary import OUTCOME_HEADERS, VALUES, languages
 from engine.scales import Scale
@@ -64,7 +65,7 @@ def judge(name: str, header: Header, profile: Profile, scale: Scale | None) -> V
             periods = profile.cells.share(lambda cell: period_of(cell)[name == "term"])
             return Verdict(Fit.YES if periods >= 0.8 else Fit.NO, meaning)
         case "register":
-            return Verdict(Fit.YES, Meaning(name, "a_absent"))
+            return Verdict(Fit.YES, Meaning(name, register_unit([profile.cells], fewest_days=1) or "a_absent"))
         case "option":
             return _option(meaning, profile)
     if name == "days_absent" and profile.percents.any():

@@ -55,6 +55,7 @@ def survey_workbook(file: str, archive: zipfile.ZipFile) -> dict[str, Survey]:
         for name in binary_sheets:
             with archive.open(name) as stream:
                 _check_xlsb_extent(file, stream.read(1024))
+        _check_ods_reach(file, archive.read(parts["content.xml"]) if "content.xml" in parts else b"")
         return {} if binary_sheets else {"": Survey()}
     targets = {link.get("Id"): link.get("Target", "") for link in ElementTree.fromstring(part("workbook.xml.rels"))}
     styles = _telling_styles(part("styles.xml"))
@@ -110,11 +111,29 @@ def _check_reach(file: str, name: str, xml: bytes) -> None:
         used.add(cell[1])
         rows = max(rows, int(cell[2]))
     columns = max((column_number(letters.decode()) + 1 for letters in used), default=0)
-    if (
-        rows * columns > min(limits.MOST_CELLS, max(limits.MOST_CELLS_WHEN_SPARSE, 100 * filled))
-        or columns > limits.MOST_COLUMNS
-    ):
+    _refuse_if_far(file, name, rows, columns, filled)
+
+
+def _refuse_if_far(file: str, name: str, rows: int, columns: int, filled: int) -> None:
+    most = min(limits.MOST_CELLS, max(limits.MOST_CELLS_WHEN_SPARSE, 100 * filled))
+    if rows * columns > most or columns > limits.MOST_COLUMNS:
         raise RumboError("import_far_cell", file=file, sheet=name, cell=f"{column_letters(columns - 1)}{rows}")
+
+
+def _check_ods_reach(file: str, xml: bytes) -> None:
+    """In this format one element can stand for a million rows."""
+    for table in xml.split(b"<table:table ")[1:]:
+        height, rows, columns, filled = 0, 0, 0, 0
+        for row in table.split(b"<table:table-row")[1:]:
+            repeated = re.match(rb'[^>]*rows-repeated="(\d+)"', row)
+            height += int(repeated[1]) if repeated else 1
+            if (last := row.rfind(b"office:value-type")) >= 0:
+                used = row[: row.find(b">", last)]
+                repeats = sum(int(count) - 1 for count in re.findall(rb'columns-repeated="(\d+)"', used))
+                width = used.count(b"<table:table-cell") + used.count(b"<table:covered") + repeats
+                rows, columns, filled = height, max(columns, width), filled + used.count(b"office:value-type")
+        name = re.match(rb'[^>]*table:name="([^"]*)"', table)
+        _refuse_if_far(file, name[1].decode(errors="replace") if name else "", rows, columns, filled)
 
 
 def _check_xlsb_extent(file: str, start: bytes) -> None:

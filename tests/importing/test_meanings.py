@@ -117,6 +117,7 @@ def test_a_doubtful_column_is_asked_about_and_not_used(imported, header, values,
         "own:" + header,
     )
     assert option in question.options
+    assert header not in result.reading.sure_meanings
     answered = imported(listing(header, *values), choices=Choices({question.subject: option}))
     assert Meaning.parse(option).name in answered.roster.columns
     assert not answered.asked

@@ -52,6 +52,10 @@ def test_the_encoding_can_be_named(tmp_path):
         load_file(path, "utf-8")
 
 
+def test_names_in_a_wrong_encoding_are_pointed_out(imported):
+    assert imported("Name,Average\nJosé Muñoz,7".encode().decode("cp1252")).codes == ["column_garbled"]
+
+
 def test_gzipped_text(imported, tmp_path):
     (tmp_path / "list.csv.gz").write_bytes(gzip.compress(b"sep=;\nName;Average\nAna;7,5"))
     assert imported(tmp_path / "list.csv.gz")["average"] == [7.5]
@@ -119,6 +123,15 @@ def test_a_far_cell_is_refused_but_far_formatting_is_not(imported, workbook):
         book["List"].cell(1_048_576, 16_384).number_format = "0%"
 
     assert imported(workbook(rows, formatted))["average"] == [9]
+
+
+def test_a_far_cell_in_an_ods_file_is_refused(tmp_path):
+    filled = '<table:table-row><table:table-cell table:number-columns-repeated="90"/>'
+    filled += '<table:table-cell office:value-type="float"/>'
+    gap = '<table:table-row table:number-rows-repeated="1000000"/>'
+    with zipfile.ZipFile(tmp_path / "list.ods", "w") as archive:
+        archive.writestr("content.xml", f'<table:table table:name="List">{gap}{filled}')
+    assert refusal(tmp_path / "list.ods") == "import_far_cell"
 
 
 def test_progress_rises_to_one_and_can_cancel():

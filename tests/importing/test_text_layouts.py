@@ -178,7 +178,8 @@ Página 1 de 1""",
     ),
     "a row a term": (
         "0-10:6",
-        "Código,Nombre,Periodo,Promedio\nA1,Ana Soto Paz,2025-2,9\nA1,Ana Soto Paz,2026-1,7\nA2,Luis Vera Ríos,2026-1,5",
+        "Código,Nombre,Periodo,Promedio\nA1,Ana Soto Paz,2025-2,9\n"
+        "A1,Ana Soto Paz,2026-1,7\nA2,Luis Vera Ríos,2026-1,5",
         {"year": [2025, 2026, 2026], "term": [2, 1, 1], "average": [9, 7, 5]},
         [],
     ),
@@ -225,6 +226,44 @@ Página 1 de 1""",
         "Nombre,02/03,03/03,04/03,05/03,06/03\nAna Soto Paz,P,P,T,P,P\nLuis Vera Ríos,A,P,J,P,",
         {"attendance": [100, 50]},
         ["table_register"],
+    ),
+    "a row a day": (
+        "0-10:6",
+        "Name,Date,Status\nAna Soto Paz,2026-03-02,Present\nAna Soto Paz,2026-03-03,Late\n"
+        "Luis Vera Ríos,2026-03-02,Absent\nLuis Vera Ríos,2026-03-03,Present",
+        {"name": BOTH, "attendance": [100, 50]},
+        ["table_register"],
+    ),
+    "a row a piece of work": (
+        "0-10:6",
+        "ID,Assignment,Score\nA1,Essay,8\nA1,Quiz,4\nA2,Essay,5\nA2,Quiz,6",
+        {"average": [6, 5.5], "courses_failed": [None, None]},
+        [],
+    ),
+    "a school's own form": (
+        "0-10:6",
+        "Marca temporal,¿Cuál es tu matrícula?,¿Cuántas horas duermes por noche?,¿Cuál es tu nivel de estrés? (1-5)\n"
+        "1/2/2026 10:00,A1,7,4",
+        {"student_id": ["A1"], "sleep_hours": [7], "stress": [4]},
+        [],
+    ),
+    "ids and names that look like totals, and a signature": (
+        "0-10:6",
+        "ID,Name,Average\nSTD001,Max,7\nMAX 002,DE LA FUENTE ANA,8\nTotal,2,7.5\n\n,Juan Pérez,\n,Firma: ____,",
+        {"name": ["Max", "DE LA FUENTE ANA"]},
+        ["row_left_out"],
+    ),
+    "lists pasted together with their columns in turn swapped": (
+        "0-10:6",
+        "ID,Maths,History\nA1,9,5\nID,History,Maths\nA2,5,9\nID,Maths,History\nA3,9,5",
+        {"mark:Maths": [9, 9, 9]},
+        [],
+    ),
+    "a row a subject, with the overall average on each": (
+        "0-10:6",
+        "ID,Materia,Nota,Promedio\nA1,Arte,10,7\nA1,Historia,4,7\nA2,Arte,6,7\nA2,Historia,8,7",
+        {"average": [7, 7], "courses_failed": [1, 0]},
+        [],
     ),
     "records in JSON": (
         "0-10:6",
