@@ -127,6 +127,8 @@ class _Rows:
         """One of "student", "note", "nameless", "bare" (a name with little beside it) and "odd" (hardly a name)."""
         cells = self.sheet.row(self.rows[index])
         thin = bool(self.filled[index] <= self.usual // 2)
+        if not any(character.isalnum() for cell in cells for character in as_text(cell)):  # a ruled line
+            return "note"
         if not self.identified[index]:
             return self._unidentified_kind(index, [cell for cell in cells if cell != ""], thin)
         names, ids = ([cells[at] for at in columns if cells[at] != ""] for columns in (self.naming, self.ids))

@@ -62,6 +62,8 @@ class ColumnReader:
             if not ignored:
                 checked = self._checked(table, at, stored, profile, guess)
                 columns.append(ReadColumn(header, meaning, profile.cells, checked.values[profile.cells.codes]))
+            if not (ignored or headers[at].written or at in pinned) and table.blocks[0].heading.rows:
+                self.findings.report(table.address(None, at), message("column_without_header"))
             self.findings.columns.append(
                 Column(
                     stored,

@@ -161,7 +161,8 @@ def _percent(name: str, header: Header, profile: Profile) -> Verdict:
     stated = signed or "percent" in header.words
     if name == "attendance" and not signed and not fractions and known.max() == 1:
         return Verdict(Fit.UNIT, Meaning(name, "fraction"), (Meaning(name, "fraction"),))
-    typical = np.median(known) * (100 if fractions and not signed else 1)
+    percentages = np.where(fractions & ~profile.percents, 100 * profile.numbers, profile.numbers)
+    typical = np.nanmedian(percentages[profile.cells.codes])
     attended = typical if name == "attendance" else 100 - typical
     if len(known) >= _FEWEST_TO_JUDGE and attended < (25 if stated else 45):
         return Verdict(Fit.OPPOSITE, meaning, (opposite, meaning) if stated or fractions else (days, opposite, meaning))

@@ -176,6 +176,16 @@ def test_students_with_little_are_kept_and_an_unlabelled_total_is_reported(impor
     assert (result["name"], result.codes) == (["Max", "Eva Paz", None, "Media Luna"], ["row_left_out"])
 
 
+def test_percentages_and_fractions_in_one_column(imported):
+    result = imported(listing("Attendance", "0,98", "92%", "0.71", "88%", 1))
+    assert (result["attendance"], result.codes) == ([98, 92, 71, 88, 100], [])
+
+
+def test_a_ruled_line_is_skipped_and_a_column_without_a_header_is_reported(imported):
+    result = imported("Name,,Average\n-----,,-----\nAna Soto,4,9\nLuis Vera,2,5\n=====,,")
+    assert (result["own:Column B"], result.codes) == ([4, 2], ["column_without_header"])
+
+
 def test_every_meaning_has_words_for_a_reader():
     meanings = [Meaning(name) for name in (*choosable(), "mark:Art", "id:Bus", "partial_4", "partial_1:Art")]
     meanings += [Meaning(one.name, unit) for one in meanings for unit in UNITS.get(one.kind, ())]
