@@ -17,6 +17,7 @@ _PLAIN = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d{1,3})?", re
 _GROUPED = re.compile(r"([-+]?[1-9]\d{0,2}([., '])\d{3}(?:\2\d{3})*)(?:(?!\2)[.,](\d+))?", re.ASCII)
 _DECORATED = re.compile(r"^['$€£]\s*|^R\$\s*|\s*[%€]$")
 _ONE_GROUP = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+_LARGEST = 1e30  # no record holds more, and arithmetic on more could overflow
 
 
 def folded(cell: Cell) -> str:
@@ -67,7 +68,7 @@ class Profile:
     def numbers(self) -> Numbers:
         """One for each distinct value."""
         numbers = np.array([value if type(value) is float else number_of(value) for value in self.cells.values])
-        return np.where(np.isfinite(numbers), numbers, np.nan)
+        return np.where(np.abs(numbers) < _LARGEST, numbers, np.nan)
 
     @cached_property
     def others(self) -> list[int]:
