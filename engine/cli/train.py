@@ -49,6 +49,7 @@ def run(arguments: Namespace) -> None:
         rule=rule,
         ignore=ignore,
         keep=keep,
+        headers={column.key: column.header for column in reading.columns if column.key},
         progress=part_of(show_progress, 0.2, 1),
     )
     leaks = {entry.key for entry in model.card.left_out if entry.why.startswith("outcome")}

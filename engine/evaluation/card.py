@@ -32,6 +32,7 @@ def share_of(count: float, total: float) -> Estimate:
 class LeftOut(msgspec.Struct, frozen=True):
     key: str
     why: Why
+    header: str = ""  # as the school's file had it, where that is known
 
 
 class Point(msgspec.Struct, frozen=True, array_like=True):

@@ -16,6 +16,7 @@ from engine.roster import Flags, Numbers, is_known
 PERFECT_AUC, HINTED_AUC = 0.99, 0.85
 BY_CHANCE = 1e-6  # a pattern likelier than this proves nothing
 FEWEST_MARKED = 5
+FEWEST_WITHOUT_EXCEPTION = 40
 MOST_VALUES_TRIED = 30
 
 
@@ -45,6 +46,10 @@ def records_outcome(key: str, column: NDArray[Any], left: Numbers) -> Why | None
         if _copies(marked, left, strictly=is_record):
             return "outcome_values"
         if not is_record and (_only_leavers(marked, left, least_leavers) or (hinted and _mostly_leavers(marked, left))):
+            return "outcome_values"
+        # A small school cannot fill that interval, so there a value must have no exception at all.
+        leavers = left[marked].sum()
+        if not is_record and leavers == marked.sum() >= max(FEWEST_WITHOUT_EXCEPTION, least_leavers * left.sum()):
             return "outcome_values"
     return None
 

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from engine.evaluation.card import Card, Estimate, share_of
+from engine.evaluation.card import Band, Card, Estimate, share_of
 from engine.evaluation.fairness import error_rates
 from engine.language import Language
 from engine.methods.trained import TrainedModel
@@ -101,11 +101,7 @@ class _Painter:
                 self.axes.plot([band.effect.low, band.effect.high], [y, y], color=colour, alpha=0.4, lw=2)
                 self.axes.plot(band.effect.value, y, marker, color=colour, ms=4.5, label=label)
                 if band.category:
-                    end = max(band.effect.value, band.effect.high), y
-                    name = shortened(band.category, 24)
-                    self.axes.annotate(
-                        name, end, (5, 0), textcoords="offset points", va="center", size=7, parse_math=False
-                    )
+                    self.name_beside(band, y)
         self.rows([shortened(self.words.label(entry.key), 42) for entry in shown], 0.44)
         self.axes.axvline(0, color=colours.muted, lw=0.8)
         self.axes.margins(x=0.08)
@@ -125,6 +121,11 @@ class _Painter:
         self.rows([self.words.group(group) for group, *_rates in rates], 0.24)
         self.axes.set_xlim(-0.01, 1.01)
         self.axes.xaxis.set_major_formatter(self.percent)
+
+    def name_beside(self, band: Band, y: float) -> None:
+        """To the right of the bar and of the zero line, so that it crosses neither."""
+        end, name = (max(band.effect.value, band.effect.high, 0), y), shortened(band.category, 24)
+        self.axes.annotate(name, end, (6, 0), textcoords="offset points", va="center", size=7, parse_math=False)
 
     def curve(self, x: Numbers, y: Numbers, label: str = "") -> None:
         self.axes.plot(x, y, color=self.colours.accent, lw=1.8, label=label)

@@ -19,7 +19,7 @@ class ModelWords(Wording):
         super().__init__(language, Settings())
 
     def labels(self, entries: Sequence[LeftOut | Influence]) -> list[str]:
-        return [shortened(self.label(entry.key), 80) for entry in entries]
+        return [shortened(getattr(entry, "header", "") or self.label(entry.key), 80) for entry in entries]
 
     def group(self, group: Group) -> str:
         label, value = shortened(self.label(group.key), 30), shortened(group.value, 30)

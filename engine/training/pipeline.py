@@ -45,12 +45,14 @@ def train(
     ignore: Collection[str] = (),
     keep: Collection[str] = (),
     meanings: Mapping[str, str] | None = None,
+    headers: Mapping[str, str] | None = None,
     seed: int = 0,
     progress: Progress = no_progress,
 ) -> TrainedModel:
     """`roster` is as imported, not completed; `left` is 1, 0 or NaN for each row; `ignore` and `keep` are roster keys.
 
-    Without `active`, the model to beat is the starter, which needs a scale.
+    Without `active`, the model to beat is the starter, which needs a scale. `headers` gives the school's own name for
+    a key, by which the card names a column that was left out.
     """
     learner = method_named(method)
     progress(0)
@@ -60,7 +62,7 @@ def train(
     _require_enough(left, students)
     # One BLAS thread: more would only spin beside the fits' own threads, and could change the last digits.
     with threadpool_limits(1):
-        selection = select_columns(roster, left, scale, students, ignore, keep)
+        selection = select_columns(roster, left, scale, students, ignore, keep, headers)
         progress(0.05)
         order = np.lexsort((roster.numbers("term"), roster.numbers("year"), students))
         examples = Examples(selection.roster.take(order), selection.keys, left[order], students[order])

@@ -1,7 +1,7 @@
 """Decides which columns may be inputs, and says why the others may not."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -38,6 +38,7 @@ def select_columns(
     students: NDArray[np.intp],
     ignore: Collection[str] = (),
     keep: Collection[str] = (),
+    headers: Mapping[str, str] | None = None,
 ) -> Selection:
     """Rows must be in the file's order. `keep` overrules only the suspicion that a column records the outcome."""
     faults: dict[str, Why | None] = {}
@@ -55,7 +56,7 @@ def select_columns(
     # Before and after, so that an average is never worked out from a final mark that only stayers have.
     full = screened(complete(screened(roster), scale))
     keys = [key for key in sorted(full.columns) if _is_candidate(key) and (not faults[key] or is_kept(key))]
-    named = [LeftOut(key, why) for key, why in faults.items() if why]
+    named = [LeftOut(key, why, (headers or {}).get(key, "")) for key, why in faults.items() if why]
     return Selection(
         full,
         keys,
