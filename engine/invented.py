@@ -61,9 +61,9 @@ class Students:
 
     def live_a_term(self) -> Roster:
         self.engagement = 0.92 * self.engagement + self.noise(0.4)
-        standing = 8.15 + 0.6 * self.ability + 0.45 * self.engagement
+        standing = 7.85 + 0.6 * self.ability + 0.45 * self.engagement
         levels = [f"{level:.0f}" for level in self.level]
-        absent = self.random.poisson(np.exp(1.15 - 0.65 * self.engagement + 0.25 * self.hardship + self.noise(0.3)))
+        absent = self.random.poisson(np.exp(1.2 - 0.65 * self.engagement + 0.25 * self.hardship + self.noise(0.3)))
         return self.who.with_columns(
             {
                 "level": np.array(levels, dtype=object),

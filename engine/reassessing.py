@@ -5,9 +5,11 @@ import msgspec
 from engine.assessment import assess
 from engine.features.cohort import Cohort, fit_cohort
 from engine.features.derived import complete, with_previous_averages
-from engine.messages import Progress, part_of
+from engine.fields import is_mark
+from engine.messages import Progress, RumboError, part_of
 from engine.methods.contract import RiskModel
 from engine.roster import Roster
+from engine.scales import Scale
 from engine.settings import Settings, Term
 from engine.store import documents, records, results
 from engine.store.workspace import Database
@@ -21,6 +23,15 @@ def term_roster(db: Database, term: Term) -> tuple[list[int], Roster]:
     found, before = records.term_records(db, term), results.averages_before(db, term)
     roster = Roster.from_rows(list(found.values()))
     return list(found), with_previous_averages(roster, [before.get(student) for student in found])
+
+
+def check_marks_fit(db: Database, scale: Scale) -> None:
+    for term in results.terms(db):
+        roster = term_roster(db, term)[1]
+        marks = roster.matrix(filter(is_mark, roster.columns))
+        outside = marks[(marks < scale.lowest) | (marks > scale.highest)]
+        if len(outside):
+            raise RumboError("marks_outside_scale", mark=float(outside[0]), year=str(term.year), number=term.number)
 
 
 def reassess(db: Database, touched: records.Touched, settings: Settings, model: RiskModel, progress: Progress) -> None:

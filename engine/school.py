@@ -10,7 +10,7 @@ from engine.messages import Progress, RumboError, no_progress, part_of
 from engine.methods.contract import RiskModel
 from engine.methods.starter import load_starter
 from engine.questionnaire import Question
-from engine.reassessing import reassess
+from engine.reassessing import check_marks_fit, reassess
 from engine.results import Case, Override, Risk
 from engine.roster import Roster
 from engine.settings import Settings, Term
@@ -52,6 +52,10 @@ class School:
     def check_passphrase(self, passphrase: str) -> None:
         self.workspace.keys.unlock(passphrase)
 
+    def change_passphrase(self, current: str, new: str) -> None:
+        self.check_passphrase(current)
+        self.workspace.set_passphrase(new)
+
     def staff_names(self) -> list[str]:
         with self.workspace.reading() as db:
             return documents.staff_names(db)
@@ -68,6 +72,8 @@ class School:
         """A new pass mark or new cut-offs apply to every term, since the school has one of each."""
         with self.workspace.writing() as db:
             documents.save(db, "settings", settings)
+            if settings.scale and settings.scale != self.settings.scale:
+                check_marks_fit(db, settings.scale)
             if (settings.scale, settings.cutoffs) != (self.settings.scale, self.settings.cutoffs):
                 reassess(db, self._everyone(db, results.terms(db)), settings, self._model(db), progress)
         self.settings = settings
@@ -82,17 +88,23 @@ class School:
         with self.workspace.reading() as db:
             return results.rows(db, term)
 
+    def answered(self, term: Term) -> set[int]:
+        with self.workspace.reading() as db:
+            return answers.who_answered(db, term)
+
     def cases(self, term: Term, students: Sequence[int]) -> list[Case]:
         with self.workspace.reading() as db:
             return results.cases(db, term, students)
 
-    def student_file(self, student: int, term: Term) -> StudentFile:
+    def student_file(self, student: int, term: Term) -> StudentFile | None:
+        """None if the student is not in that term."""
         with self.workspace.reading() as db:
             history = results.history(db, student)
-            record = {**records.identity(db, student), **records.term_records(db, term, student)[student]}
-            sitting = answers.sitting(db, student, term)
-        case = next(case for case in history if case.term == term)
-        return StudentFile(case, record, sitting, history)
+            case = next((case for case in history if case.term == term), None)
+            if case is None:
+                return None
+            record = {**records.identity(db, student), **records.term_records(db, term, student).get(student, {})}
+            return StudentFile(case, record, answers.sitting(db, student, term), history)
 
     # Importing
 

@@ -17,3 +17,8 @@ def shortened(text: str, longest: int) -> str:
     """On one line, and cut with an ellipsis where it is too long."""
     text = " ".join(text.split())
     return text if len(text) <= longest else text[: longest - 1] + "…"
+
+
+def natural_order(text: str) -> list[str]:
+    """A sort key that puts 7A before 10A."""
+    return [part.zfill(12) if part.isdigit() else part for part in re.split(r"(\d+)", fold(text))]

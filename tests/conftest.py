@@ -27,3 +27,10 @@ def rumbo(capsys):
         return code, *capsys.readouterr()
 
     return run
+
+
+@pytest.fixture(autouse=True)
+def own_data_folder(tmp_path_factory, monkeypatch):
+    """No test touches the real workspace, or waits for a full-strength passphrase check."""
+    monkeypatch.setenv("RUMBO_HOME", str(tmp_path_factory.mktemp("home")))
+    monkeypatch.setattr("engine.store.keys.MEMORY", 2**16)

@@ -16,7 +16,8 @@ from engine.roster import Flags, Numbers, Roster
 from engine.scales import Scale
 
 DOMAIN = "domain:"
-RECORDS = ("attendance", "incidents", "stress", "sleep_hours", "study_hours", "work_hours")
+RECORDS = ("average", "courses_failed", "attendance", "incidents")
+HABITS = ("stress", "sleep_hours", "study_hours", "work_hours")
 # A fit on a quarter more students is worth the change in everyone's labels.
 OUTGROWN = 1.25
 
@@ -24,24 +25,25 @@ Oddities = dict[int, list[tuple[str, list[str]]]]  # by row: a message code, and
 
 
 class Cohort(msgspec.Struct, frozen=True):
-    """Records and answers are screened apart, since many students have only one of the two."""
+    """Records, habits and answers are screened apart, since many students have only some of them."""
 
     strain: Strain
-    records: Screen | None
-    answers: Screen | None
+    screens: dict[str, Screen]
 
     def supersedes(self, stored: "Cohort") -> bool:
         if self.strain.basis != "reference" and stored.strain.basis == "reference":
             return True
-        pairs = [(self.strain, stored.strain), (self.records, stored.records), (self.answers, stored.answers)]
-        return any(new and new.students > OUTGROWN * (old.students if old else 0) for new, old in pairs)
+        pairs = [(screen, stored.screens.get(name)) for name, screen in self.screens.items()]
+        return self.strain.students > OUTGROWN * stored.strain.students or any(
+            old is None or new.students > OUTGROWN * old.students for new, old in pairs
+        )
 
 
 def _features(roster: Roster, scale: Scale | None) -> dict[str, Numbers]:
     return {
+        **{key: roster.numbers(key) for key in (*RECORDS, *HABITS, *(question.column for question in RATED))},
         "average": mark_margin(roster, scale),
         "courses_failed": failed_share(roster),
-        **{key: roster.numbers(key) for key in (*RECORDS, *(question.column for question in RATED))},
         **{DOMAIN + domain: domain_score(roster, domain) for domain in DOMAINS},
     }
 
@@ -49,11 +51,17 @@ def _features(roster: Roster, scale: Scale | None) -> dict[str, Numbers]:
 def fit_cohort(roster: Roster, scale: Scale | None) -> Cohort:
     features = _features(roster, scale)
 
-    def screen_of(prefix: str) -> Screen | None:
+    def screen_of(prefix: str | tuple[str, ...]) -> Screen | None:
         return fit_screen({key: values for key, values in features.items() if key.startswith(prefix)})
 
-    records = fit_screen({key: features[key] for key in ("average", "courses_failed", *RECORDS)})
-    return Cohort(fit_strain(strain_inputs(roster, scale)), records, screen_of(ANSWER) or screen_of(DOMAIN))
+    screens = {
+        "records": screen_of(RECORDS),
+        "habits": screen_of(HABITS),
+        "answers": screen_of(ANSWER) or screen_of(DOMAIN),
+    }
+    return Cohort(
+        fit_strain(strain_inputs(roster, scale)), {name: screen for name, screen in screens.items() if screen}
+    )
 
 
 def find_unusual(roster: Roster, scale: Scale | None, cohort: Cohort) -> tuple[Oddities, Flags]:
@@ -63,16 +71,13 @@ def find_unusual(roster: Roster, scale: Scale | None, cohort: Cohort) -> tuple[O
     for code, flags in failed.items():
         for row in np.flatnonzero(flags).tolist():
             oddities[row].append((code, []))
-    screens = {"unusual_records": cohort.records, "unusual_answers": cohort.answers}
-    features = _features(roster, scale) if any(screens.values()) else {}
-    for code, screen in screens.items():
-        if screen is None:
-            continue
+    features = _features(roster, scale) if cohort.screens else {}
+    for name, screen in cohort.screens.items():
         table = np.column_stack([features[key] for key in screen.keys])
         divergence = screen.divergence(table)
         checked |= ~np.isnan(divergence)
         rows = np.flatnonzero(divergence > screen.limit)
         for row, shares in zip(rows.tolist(), screen.shares(table[rows]), strict=True):
             largest = [at for at in np.argsort(-shares)[:3] if shares[at] > shares.max() / 3]
-            oddities[row].append((code, [screen.keys[at] for at in largest]))
+            oddities[row].append((f"unusual_{name}", [screen.keys[at] for at in largest]))
     return dict(oddities), checked

@@ -28,7 +28,7 @@ def failed_share(roster: Roster) -> Numbers:
 
 
 def warning_signs(roster: Roster, scale: Scale | None) -> dict[str, Numbers]:
-    """The starter's inputs, turned so that more is always worse. A stand-in counts only where its original is missing."""
+    """The starter's inputs, turned so that more is worse. A stand-in counts only where its original is missing."""
     get = roster.numbers
     courses = courses_failed_share(roster)
     # The longer side of the pass mark, so that no scale makes a fall count for more than the marks themselves.

@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 import typst
@@ -30,7 +30,7 @@ def _templates() -> dict[str, bytes]:
 
 def render(template: str, data: object, images: Mapping[str, bytes] | None = None) -> bytes:
     """The template reads `data` from style.typ, and each image by its name."""
-    files = {**_templates(), **(images or {}), "main.typ": _templates()[template]}
+    files: Any = {**_templates(), **(images or {}), "main.typ": _templates()[template]}
     compiler = typst.Compiler(files, font_paths=_fonts(), sys_inputs={"data": msgspec.json.encode(data).decode()})
     pdf = compiler.compile(format="pdf", pdf_tags=False)
     assert isinstance(pdf, bytes)

@@ -93,6 +93,19 @@ class Wording:
         rounded = round(value, 1)
         return value if rounded == 0 or (is_mark(reason.key) and rounded == reason.of) else rounded
 
+    def headings(self) -> dict[str, str]:
+        _ = self.language.text
+        return {
+            "reasons": _("Why"),
+            "watch": _("Worth watching"),
+            "no_reasons": _("Nothing that is known raises the risk."),
+            "strengths": _("Strengths"),
+            "no_strengths": _("None shows in the data yet. Ask the student."),
+            "steps": _("Next steps"),
+            "rests_on": _("What this rests on"),
+            "missing": _("What was missing"),
+        }
+
     def figures(self, result: Result) -> list[Figure]:
         _, dash = self.language.text, "–"
         if result.probability is None:

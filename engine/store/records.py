@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from engine.fields import ANSWER, is_identity, is_protected
+from engine.fields import ANSWER, MARK, is_identity, is_protected
 from engine.questionnaire import QUESTIONS
 from engine.settings import Term
 from engine.store.workspace import Database, now
@@ -18,6 +18,13 @@ Touched = dict[Term, set[int]]  # whose results a change has outdated
 
 _encode = msgspec.json.encode
 _decode = msgspec.json.Decoder(Record).decode
+# Ways of giving one fact, in the order in which the features prefer them, and what a count needs beside it.
+SAME_FACT = (("attendance", "absence", "days_present", "days_absent"), ("courses_failed", "courses_passed"))
+NEEDS = {
+    "days_present": {"days_enrolled", "days_absent"},
+    "days_absent": {"days_enrolled"},
+    "courses_passed": {"courses"},
+}
 CHOSEN = "(SELECT value FROM json_each(?))"
 
 
@@ -96,7 +103,7 @@ def batches(db: Database) -> list[Batch]:
         """SELECT id, kind, source, staff, made, (SELECT count(DISTINCT student) FROM entries WHERE batch = id)
            FROM batches ORDER BY id DESC"""
     )
-    return [Batch(*row[:4], datetime.datetime.fromisoformat(row[4]), row[5]) for row in rows]
+    return [Batch._make([*row[:4], datetime.datetime.fromisoformat(row[4]), row[5]]) for row in rows]
 
 
 def term_records(db: Database, term: Term, only: int | None = None) -> dict[int, Record]:
@@ -109,6 +116,8 @@ def term_records(db: Database, term: Term, only: int | None = None) -> dict[int,
     query = f"SELECT student, as_of, content FROM entries WHERE {where} ORDER BY as_of, batch"
     for student, as_of, content in db.execute(query, parameters):
         entry = _decode(content)
+        if student in records:
+            _drop_outdated(records[student], entry)
         records[student].update(entry)
         if ANSWER.encode() in content:
             imported_answers[student].append((as_of, entry))
@@ -121,6 +130,20 @@ def term_records(db: Database, term: Term, only: int | None = None) -> dict[int,
         if not any(day > as_of and key in entry for day, entry in imported_answers.get(student, ())):
             records[student][key] = value
     return dict(sorted(records.items()))
+
+
+def _drop_outdated(record: Record, newer: Record) -> None:
+    """An older total would otherwise hide the newer counts or marks that it can be worked out from."""
+    subjects = sum(key.startswith(MARK) for key in newer)
+    if subjects > 1 and newer.keys() >= {key for key in record if key.startswith(MARK)}:
+        for key in ("average", "courses_failed", "courses_passed"):
+            record.pop(key, None)
+    for ways in SAME_FACT:
+        if given := next((way for way in ways if way in newer), None):
+            merged = {**record, **newer}
+            if given not in NEEDS or merged.keys() & NEEDS[given]:
+                for way in ways[: ways.index(given)]:
+                    record.pop(way, None)
 
 
 def _by_term(rows: Iterable[tuple[int, int, int]]) -> Touched:

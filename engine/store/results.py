@@ -61,8 +61,9 @@ def averages_before(db: Database, term: Term) -> dict[int, float]:
 
 
 def rows(db: Database, term: Term) -> list[Row]:
-    query = f"""SELECT student, code, name, class_group, coalesce(overrides.risk, results.risk), overrides.risk NOT NULL,
-                score, behaviour_class, unusual, results.reason FROM {_JOINED} WHERE year = ? AND term = ?"""
+    query = f"""SELECT student, code, name, class_group, coalesce(overrides.risk, results.risk),
+                overrides.risk NOT NULL, score, behaviour_class, unusual, results.reason
+                FROM {_JOINED} WHERE year = ? AND term = ?"""
     return list(map(Row._make, db.execute(query, term)))
 
 
@@ -76,8 +77,8 @@ def history(db: Database, student: int) -> list[Case]:
 
 
 def _cases(db: Database, where: str, parameters: tuple[object, ...]) -> Iterable[tuple[int, Case]]:
-    query = f"""SELECT student, code, name, class_group, result, year, term, overrides.risk, overrides.reason, staff, made
-                FROM {_JOINED} WHERE {where}"""
+    query = f"""SELECT student, code, name, class_group, result, year, term, overrides.risk, overrides.reason,
+                staff, made FROM {_JOINED} WHERE {where}"""
     for student, code, name, group, result, year, number, risk, reason, staff, made in db.execute(query, parameters):
         override = Override(risk, reason, staff, datetime.date.fromisoformat(made)) if risk else None
         yield student, Case(code, name, group, _decode(result), Term(year, number), override)

@@ -1,0 +1,117 @@
+"""First run: welcome, the school's set-up, and its recovery key."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox
+
+from engine.messages import Progress, RumboError
+from engine.settings import Settings
+from gui.pages.entrance import Entrance, NewPassphrase
+from gui.widgets.basics import STRETCH, bullet, button, column, label, row
+from gui.widgets.inputs import captioned, text_field
+from gui.widgets.scale_picker import ScalePicker
+from gui.words import _, language
+
+if TYPE_CHECKING:
+    from engine.school import School
+    from gui.window import Window
+
+
+class Welcome(Entrance):
+    def __init__(self, window: "Window") -> None:
+        super().__init__(window)
+        start = button(_("Set up my school"), lambda: window.show_screen(SetUp(window)), "primary")
+        self.lay_out(
+            _("See who needs help, why, and what to do next"),
+            column(
+                bullet("file-spreadsheet", _("Start from the class list that you already have.")),
+                bullet("printer", _("Print a one-page report for each student, with reasons and next steps.")),
+                bullet("lock", _("Everything stays on this computer, encrypted. Rumbo never goes online.")),
+            ),
+            row(start, button(_("Try the demo school"), window.open_demo), STRETCH),
+            first=start,
+            width=600,
+        )
+
+
+class SetUp(Entrance):
+    def __init__(self, window: "Window") -> None:
+        super().__init__(window)
+        self._school, self._staff = text_field(_("School name")), text_field(_("Your name"))
+        self._scale, self._passphrase = ScalePicker(), NewPassphrase()
+        self._passphrase.fields[-1].returnPressed.connect(self._go_on)
+        self.lay_out(
+            _("Set up your school"),
+            row(captioned(self._school), captioned(self._staff)),
+            self._scale,
+            self._passphrase,
+            self.problem,
+            row(
+                button(_("Back"), window.show_entrance, "quiet"), STRETCH, button(_("Continue"), self._go_on, "primary")
+            ),
+            first=self._school,
+            width=600,
+        )
+
+    def _go_on(self) -> None:
+        school, staff, preset = self._school.text().strip(), self._staff.text().strip(), self._scale.preset.value()
+        try:
+            for given, code in (
+                (school, "school_needs_name"),
+                (staff, "staff_needs_name"),
+                (preset, "scale_not_chosen"),
+            ):
+                if not given:
+                    raise RumboError(code)
+            letter = preset in ("us", "us-gpa", "mexico", "chile", "colombia")
+            settings = Settings(school, self._scale.scale(), "letter" if letter else "a4")
+            passphrase = self._passphrase.passphrase()
+        except RumboError as error:
+            self.refuse(error)
+            return
+        self.main_window.show_screen(RecoveryKey(self.main_window, settings, staff, passphrase))
+
+
+class RecoveryKey(Entrance):
+    """The workspace is made only after this screen, so no school exists whose key nobody saw."""
+
+    def __init__(self, window: "Window", settings: Settings, staff: str, passphrase: str) -> None:
+        from engine.store.keys import new_recovery_key
+
+        super().__init__(window)
+        self._settings, self._staff, self._passphrase = settings, staff, passphrase
+        self.key = new_recovery_key()
+        shown = label(self.key, "title", centred=True)
+        shown.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        kept = QCheckBox(_("I have printed it or written it down"))
+        finish = button(_("Open Rumbo"), self._create, "primary")
+        finish.setEnabled(False)
+        kept.toggled.connect(finish.setEnabled)
+        printing = button(_("Print the key…"), self._print, glyph="printer")
+        advice = _(
+            "If the passphrase is forgotten, this key is the only way back to your data. "
+            "Keep it on paper, locked away from this computer. It is shown only now."
+        )
+        self.lay_out(
+            _("Keep your recovery key"),
+            *(label(advice), shown, row(STRETCH, printing, STRETCH), self.problem, row(kept, STRETCH, finish)),
+            first=printing,
+            width=600,
+        )
+
+    def _print(self) -> None:
+        from engine.reports.recovery_sheet import recovery_sheet
+        from gui.widgets.preview import preview
+
+        preview(self.main_window, _("Recovery key"), lambda _p: recovery_sheet(self.key, self._settings, language()))
+
+    def _create(self) -> None:
+        def create(progress: Progress) -> "School":
+            from engine.school import School
+
+            school = School.create(self.main_window.folder, self._settings, self._passphrase, self.key)
+            school.enter(self._staff)
+            return school
+
+        self.main_window.tasks.run(_("Setting up…"), create, self.main_window.enter, self.refuse)

@@ -1,0 +1,1 @@
+"""The Import page: choose files, check the preview, import as one undoable batch."""

@@ -1,0 +1,122 @@
+"""The Questionnaire page: pick a student, then fill it in together or hand the computer over."""
+
+from typing import Any
+
+from PySide6.QtWidgets import QCheckBox, QStackedWidget
+
+from engine.listing import Filter, Listing
+from engine.questionnaire import QUESTIONS
+from engine.store.results import Row
+from gui import theme
+from gui.pages.sitting import Sitting
+from gui.pages.student_actions import add_student
+from gui.session import Page, Session
+from gui.widgets.basics import STRETCH, Remark, button, card, column, empty_state, label, panel, row
+from gui.widgets.inputs import search_field
+from gui.widgets.tables import Rows, Table
+from gui.words import _
+
+
+class _Names(Rows):
+    """No results here: a student may be looking at the screen."""
+
+    def __init__(self) -> None:
+        super().__init__([_("Name"), _("ID"), _("Group"), _("Answered")])
+        self.answered: set[int] = set()
+
+    def text(self, row: Row, column: int) -> str:
+        return (row.name or row.code, row.code, row.group, _("Yes") if row.student in self.answered else "")[column]
+
+
+class QuestionnairePage(Page):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._listing, self._names, self._wanted = Listing([]), _Names(), 0
+        self._summary, self._chosen, self._done = label(role="muted"), label(role="heading"), Remark("notice")
+        self._search, self._waiting = search_field(_("Search by name or ID")), QCheckBox(_("Not yet answered"))
+        self._search.textChanged.connect(self._show_rows)
+        self._waiting.toggled.connect(self._show_rows)
+        self.table = Table(_("Students"), self._names, [0, 110, 110, 100])
+        self.table.selectionModel().currentChanged.connect(self._show_chosen)
+        self.table.opened.connect(lambda: self._start(False))
+        self._search.returnPressed.connect(lambda: self._start(False))
+        self._together = button(_("Fill it in together"), lambda: self._start(False), "primary", "clipboard-list")
+        self._alone = button(_("Hand the computer over"), lambda: self._start(True), glyph="maximize")
+        self._result = button(_("See the result"), self._see_result, "quiet", "arrow-right")
+        about = _(
+            "{count} questions, under ten minutes. They are not a clinical test, and have not been validated.",
+            count=len(QUESTIONS),
+        )
+        alone = _("Handing over fills the screen and hides everyone else. Only the passphrase ends it.")
+        side = card(
+            *(self._chosen, self._done, self._together, self._alone, label(alone, "small"), self._result),
+            *(STRETCH, label(about, "small")),
+            width=320,
+        )
+        title = column(label(_("Questionnaire"), "title"), self._summary, gap=2)
+        heading = row((title, 1), button(_("Add a student"), self._add, glyph="user-plus"))
+        picking = column(row((self._search, 1), self._waiting), self.table)
+        self._views = QStackedWidget()
+        self._views.addWidget(panel(column(heading, (row((picking, 1), side), 1), gap=theme.LARGE)))
+        self._views.addWidget(
+            empty_state(
+                "clipboard-list",
+                _("Who will answer?"),
+                _("Add the student who is with you, or import a class list and pick them from it."),
+                button(_("Add a student"), self._add, "primary", "user-plus"),
+                button(_("Import a class list"), lambda: session.go("import"), glyph="upload"),
+            )
+        )
+        self.setLayout(column(self._views))
+        self.setFocusProxy(self._search)
+
+    def present(self, subject: Any) -> None:
+        if subject:
+            self._wanted = subject
+            self._search.clear()
+            self._waiting.setChecked(False)
+            self._show_rows()
+
+    def refresh(self) -> None:
+        school, term = self.session.school, self.session.term
+        self._views.setCurrentIndex(0 if self.session.terms else 1)
+        self._list((Listing([]), set()))
+        self.session.tasks.load(self, lambda _p: (Listing(school.rows(term)), school.answered(term)), self._list)
+
+    def _list(self, loaded: tuple[Listing, set[int]]) -> None:
+        self._listing, self._names.answered = loaded
+        counts = {"count": len(self._names.answered), "total": len(self._listing.rows)}
+        self._summary.setText(_("{count} of {total} have answered this term", **counts))
+        self._show_rows()
+
+    def _show_rows(self) -> None:
+        rows = self._listing.view(Filter(self._search.text()), "name", descending=False)
+        if self._waiting.isChecked():
+            rows = [each for each in rows if each.student not in self._names.answered]
+        self._names.replace(rows)
+        # Nobody is picked unless asked for or alone in the list, so that answers never land on the wrong child.
+        wanted = next((at for at, each in enumerate(rows) if each.student == self._wanted or len(rows) == 1), None)
+        if wanted is not None:
+            self.table.selectRow(wanted)
+            self.table.scrollTo(self.table.currentIndex())
+        self._show_chosen()
+
+    def _show_chosen(self) -> None:
+        chosen = self.table.current()
+        self._chosen.setText((chosen.name or chosen.code) if chosen else _("Pick a student"))
+        answered = bool(chosen) and chosen.student in self._names.answered
+        self._done.say(_("Answers are saved, and the result is ready.") if answered else "")
+        self._result.setVisible(answered)
+        for action in (self._together, self._alone):
+            action.setEnabled(bool(chosen))
+
+    def _start(self, handed_over: bool) -> None:
+        if chosen := self.table.current():
+            Sitting(self.session, chosen.student, chosen.name or chosen.code, handed_over)
+
+    def _see_result(self) -> None:
+        student = self.table.current().student
+        self.session.go("student", (student, [student]))
+
+    def _add(self) -> None:
+        add_student(self.session, self.present)

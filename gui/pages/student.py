@@ -1,0 +1,89 @@
+"""One student's page."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QTabWidget, QWidget
+
+from engine.reports.wording import Wording
+from engine.school import StudentFile
+from gui import theme
+from gui.pages import student_tabs
+from gui.pages.student_actions import override_risk, preview_reports
+from gui.session import Page, Session
+from gui.widgets.basics import STRETCH, Slot, button, column, label, row
+from gui.words import _
+
+
+class StudentPage(Page):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._student, self._neighbours = 0, [0]
+        self._file: StudentFile | None = None
+        self._name, self._about, self._place = label(role="title"), label(role="muted"), label(role="muted", wrap=False)
+        back = button(_("Students"), lambda: session.go("students"), "quiet", "arrow-left")
+        back.setAccessibleName(_("Back to the list"))
+        back.setShortcut(QKeySequence("Esc"))
+        self._steps = {
+            step: button(text, partial(self._move, step), "quiet")
+            for step, text in ((-1, _("Previous")), (1, _("Next")))
+        }
+        self._steps[-1].setShortcut(QKeySequence("Alt+Left"))
+        self._steps[1].setShortcut(QKeySequence("Alt+Right"))
+        report = button(_("Report…"), lambda: preview_reports(session, [self._student]), "primary", "printer")
+        report.setShortcut(QKeySequence.StandardKey.Print)
+        asking = button(_("Questionnaire"), lambda: session.go("questionnaire", self._student), glyph="clipboard-list")
+        asking.setAccessibleName(_("Fill in the questionnaire"))
+        self._builders: dict[str, Callable[[StudentFile, Wording], QWidget]] = {
+            _("Summary"): student_tabs.summary_tab,
+            _("Records"): student_tabs.records_tab,
+            _("Answers"): student_tabs.answers_tab,
+            _("Change over time"): student_tabs.history_tab,
+        }
+        self.tabs, self._slots = QTabWidget(), [Slot() for _title in self._builders]
+        for title, slot in zip(self._builders, self._slots, strict=True):
+            self.tabs.addTab(slot, title)
+        self.tabs.currentChanged.connect(self._fill_tab)
+        heading = row(
+            (column(self._name, self._about, gap=2), 1),
+            *(button(_("Change the risk…"), self._override, glyph="pencil"), asking, report),
+        )
+        moving = row(back, STRETCH, self._place, *self._steps.values(), gap=theme.SMALL)
+        self.setLayout(column(moving, heading, (self.tabs, 1), gap=theme.SMALL))
+        self.setFocusProxy(self.tabs)
+
+    def present(self, subject: Any) -> None:
+        """A student, and the list that Previous and Next walk through."""
+        self._student, self._neighbours = subject
+        self.outdate()
+
+    def refresh(self) -> None:
+        wording = self.session.wording
+        self._file = self.session.school.student_file(self._student, self.session.term)
+        if self._file is None:
+            self.session.window.toast.say(
+                _("That student has no record in {term}.", term=wording.term(self.session.term))
+            )
+            self.session.go("students")
+            return
+        self._name.setText(wording.name(self._file.case))
+        self._about.setText(wording.about(self._file.case))
+        place = self._neighbours.index(self._student)
+        self._place.setText(_("{place} of {total}", place=place + 1, total=len(self._neighbours)))
+        for step, control in self._steps.items():
+            control.setVisible(0 <= place + step < len(self._neighbours))
+        self._fill_tab()
+
+    def _fill_tab(self) -> None:
+        if self._file:
+            at = self.tabs.currentIndex()
+            self._slots[at].put(list(self._builders.values())[at](self._file, self.session.wording))
+
+    def _move(self, step: int) -> None:
+        self.present((self._neighbours[self._neighbours.index(self._student) + step], self._neighbours))
+
+    def _override(self) -> None:
+        if self._file:
+            override_risk(self.session, self._student, self._file.case)

@@ -1,0 +1,123 @@
+"""The tabs of a student's page."""
+
+from collections.abc import Sequence
+
+from PySide6.QtWidgets import QWidget
+
+from engine.fields import ANSWER, FIELDS, MARK, OWN, is_protected
+from engine.questionnaire import DOMAINS, QUESTIONS
+from engine.reports.wording import Wording
+from engine.results import Reason
+from engine.school import StudentFile
+from gui import theme
+from gui.widgets.basics import STRETCH, Glyph, Item, bullet, card, column, label, row, scrolling
+from gui.widgets.small_charts import Bar, Trend
+from gui.widgets.student_table import RISK_LOOK
+from gui.widgets.tables import Rows, Table
+from gui.words import _
+
+TERMS_CHARTED = 6
+
+
+def summary_tab(file: StudentFile, wording: Wording) -> QWidget:
+    case, result = file.case, file.case.result
+    shares, headings = result.bar_shares(), wording.headings()
+
+    def weighed(reasons: Sequence[Reason], colour: str, empty: str) -> list[Item]:
+        lines: list[Item] = [row((label(wording.reason(each)), 1), Bar(abs(shares[each]), colour)) for each in reasons]
+        return lines or [label(headings[empty], "muted")]
+
+    why = card(
+        *weighed(result.reasons, "warning", "no_reasons"), title=headings["reasons" if case.risk == "high" else "watch"]
+    )
+    steps = card(*(bullet("arrow-right", step) for step in wording.next_steps(case)), title=headings["steps"])
+    strengths = card(*weighed(result.strengths, "accent", "no_strengths"), title=headings["strengths"])
+    glyph, colour, _wash = RISK_LOOK[case.risk]
+    figures = [
+        row((column(label(name, "strong"), label(detail, "small"), gap=2), 1), label(value, "title", wrap=False))
+        for name, value, detail in wording.figures(result)
+    ]
+    verdict = card(row(Glyph(glyph, 22, colour), (label(wording.code("headline", case.risk), "heading"), 1)), *figures)
+    basis = card(
+        *(
+            label(headings["rests_on"], "strong"),
+            label(f"{wording.rests_on(result)} {wording.made_by(result)}", "small"),
+        ),
+        *(label(headings["missing"], "strong"), label(wording.missing(result), "small")),
+    )
+    notes = [label(note, "notice") for note in wording.notes(case)]
+    return scrolling(row((column(why, steps, strengths, *notes, STRETCH), 8), (column(verdict, basis, STRETCH), 5)))
+
+
+def _pairs(title: str, pairs: Sequence[tuple[str, str]]) -> QWidget:
+    lines = [row((label(name, "muted"), 3), (label(value), 2)) for name, value in pairs]
+    return card(*lines, title=title)
+
+
+def _two_columns(cards: Sequence[QWidget]) -> Item:
+    return row((column(*cards[::2], STRETCH), 1), (column(*cards[1::2], STRETCH), 1))
+
+
+def records_tab(file: StudentFile, wording: Wording) -> QWidget:
+    """Protected traits are left out: they serve the fairness check alone."""
+    sections: dict[str, list[tuple[str, str]]] = {}
+    order = {key: place for place, key in enumerate(FIELDS)}
+    for key, value in sorted(file.record.items(), key=lambda item: order.get(item[0], len(order))):
+        if key.startswith(ANSWER) or is_protected(key) or key == "name":
+            continue
+        own = _("The school's own columns") if key.startswith(OWN) else _("Record")
+        section = _("Marks by subject") if key.startswith(MARK) else own
+        sections.setdefault(section, []).append((wording.label(key), wording.value(key, value)))
+    if not sections:
+        return card(label(_("Nothing is on record for this term. Import a class list to add it."), "muted"), STRETCH)
+    return scrolling(column(_two_columns([_pairs(title, pairs) for title, pairs in sections.items()])))
+
+
+def answers_tab(file: StudentFile, wording: Wording) -> QWidget:
+    if not file.sitting and not any(key.startswith(ANSWER) for key in file.record):
+        return card(label(_("No answers this term. Choose Questionnaire, above, to fill it in."), "muted"), STRETCH)
+    cards = [
+        _pairs(
+            _(title),
+            [
+                (
+                    _(each.text),
+                    wording.value(each.column, file.record[each.column]) if each.column in file.record else "–",
+                )
+                for each in QUESTIONS.values()
+                if each.domain == domain
+            ],
+        )
+        for domain, title in DOMAINS.items()
+    ]
+    if file.sitting:
+        source = _("Consent recorded on {date} by {staff}.", date=file.sitting.consented, staff=file.sitting.staff)
+    else:
+        source = _("These answers were imported from a file.")
+    return scrolling(column(label(source, "muted"), _two_columns(cards)))
+
+
+def history_tab(file: StudentFile, wording: Wording) -> QWidget:
+    recent, scale = file.history[-TERMS_CHARTED:], wording.settings.scale
+
+    def trend(title: str, field: str, bottom: float, top: float, line: float | None) -> tuple[QWidget, int]:
+        points = [(f"{case.term.year}-{case.term.number}", getattr(case.result, field)) for case in recent if case.term]
+        return card(Trend(title, points, bottom, top, line), title=title), 1
+
+    lowest = min([60, *(case.result.attendance for case in recent if case.result.attendance is not None)])
+    charts = [trend(_("Score"), "score", 0, 100, None), trend(_("Attendance %"), "attendance", lowest, 100, None)]
+    if scale:
+        charts.insert(1, trend(_("Average and pass mark"), "average", scale.worst, scale.best, scale.pass_mark))
+    lines = [
+        (
+            *(wording.term(case.term), case.group, wording.code("risk", case.risk), wording.score(case.result.score)),
+            case.result.behaviour_class or "",
+            wording.reason(case.result.reasons[0]) if case.result.reasons else "",
+            case.result.model,
+        )
+        for case in reversed(file.history)
+    ]
+    headers = [_("Term"), _("Group"), _("Risk"), _("Score"), _("Class"), _("Main reason"), _("Model")]
+    table = Table(_("Results by term"), Rows(headers, lines), [130, 90, 100, 70, 70, 0, 170]).fit_height()
+    advice = [label(_("Import another term to see how this student changes."), "muted")] if len(lines) == 1 else []
+    return scrolling(column(row(*charts), table, *advice, STRETCH, gap=theme.MEDIUM))

@@ -1,0 +1,88 @@
+"""`rumbo demo --screenshots DIR`: each page of the demo as a PNG, in light and dark."""
+
+import os
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from PySide6.QtCore import QCoreApplication, QEvent, QEventLoop
+from PySide6.QtWidgets import QApplication, QTabWidget, QWidget
+
+from engine.files import explained_writes
+from gui import theme
+from gui.pages.first_run import SetUp
+from gui.pages.sitting import Sitting
+from gui.window import Window
+from gui.workbench import PAGES, Workbench
+
+SIZE = (1366, 768)
+INVENTED_LIST = """Student ID;Name;Class;Average;Attendance %;Bus route
+X001;Invented Ana Vega;8A;8,4;97;North
+X002;Invented Luis Soto;8A;NP;71;South
+X003;Invented Inés Paz;8A;85;88;North
+X004;Invented Raúl León;8A;5,5;93;East
+"""
+
+
+def save_screenshots(folder: Path) -> None:
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    app = QApplication.instance() or QApplication(["Rumbo"])
+    assert isinstance(app, QApplication)
+    theme.install(app)
+    with explained_writes(folder), tempfile.TemporaryDirectory() as scratch:
+        folder.mkdir(parents=True, exist_ok=True)
+        window = Window(Path(scratch, "unused"))
+        window.resize(*SIZE)
+        window.show()
+        for name in _tour(window, Path(scratch)):
+            for colours, ending in ((theme.DARK, "-dark.png"), (theme.LIGHT, ".png")):
+                theme.apply(colours)
+                settle(window)
+                window.grab().save(str(folder / (name + ending)))
+        window.close()
+
+
+def settle(window: Window) -> None:
+    """Runs the event loop until no work is left."""
+    for _round in range(3):
+        while not window.tasks.idle:
+            QCoreApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+        QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        QCoreApplication.processEvents()
+
+
+def _tour(window: Window, scratch: Path) -> Iterator[str]:
+    """Puts each screen in view, and gives its name."""
+    window.show_entrance()
+    yield "welcome"
+    window.show_screen(SetUp(window))
+    yield "set-up"
+    window.open_demo()
+    settle(window)
+    bench = window.stage.content
+    assert isinstance(bench, Workbench)
+    session = bench.session
+    rows = sorted(session.school.rows(session.term), key=lambda row: -(row.score or 0))
+    since_the_start = {row.student for row in session.school.rows(session.terms[0])}
+    with_most_to_show = since_the_start & session.school.answered(session.term)
+    shown = next(row for row in rows if row.student in with_most_to_show)
+    subjects = {"student": (shown.student, [row.student for row in rows]), "questionnaire": shown.student}
+    for name in PAGES:
+        bench.open_page(name, subjects.get(name))
+        yield from _each_tab(window, name, bench.pages[name])
+    (scratch / "invented list.csv").write_text(INVENTED_LIST, encoding="utf-8")
+    bench.open_page("import", [scratch / "invented list.csv"])
+    yield from _each_tab(window, "import-preview", bench.pages["import"])
+    sitting = Sitting(session, shown.student, shown.name, handed_over=False)
+    yield "questionnaire-consent"
+    sitting.begin()
+    yield "questionnaire-form"
+
+
+def _each_tab(window: Window, name: str, page: QWidget) -> Iterator[str]:
+    settle(window)
+    tabs = page.findChild(QTabWidget)
+    for at in range(tabs.count() if tabs else 1):
+        if tabs:
+            tabs.setCurrentIndex(at)
+        yield f"{name}-{at + 1}" if at else name

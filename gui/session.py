@@ -1,0 +1,91 @@
+"""What the pages of an open school share: the school, the term in view, and news of changes."""
+
+import datetime
+from collections.abc import Callable
+from typing import TYPE_CHECKING, TypeVar
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from engine.messages import Progress
+from engine.reports.wording import Wording
+from engine.school import School
+from engine.settings import Term
+from gui.widgets.dialogs import ask_where_to_save
+from gui.words import language
+
+if TYPE_CHECKING:
+    from gui.window import Window
+
+T = TypeVar("T")
+
+
+class Session(QObject):
+    changed = Signal()  # the data, the settings or the term in view
+    page_wanted = Signal(str, object)  # a page's name, and what it should open
+
+    def __init__(self, window: "Window", school: School, parent: QObject) -> None:
+        super().__init__(parent)
+        self.window, self.tasks, self.school = window, window.tasks, school
+        self.terms = school.terms()
+        self.term = self.terms[-1] if self.terms else Term(datetime.date.today().year, 1)
+
+    @property
+    def wording(self) -> Wording:
+        return Wording(language(), self.school.settings)
+
+    def go(self, page: str, subject: object = None) -> None:
+        self.page_wanted.emit(page, subject)
+
+    def show_term(self, term: Term) -> None:
+        self.term = term
+        self.changed.emit()
+
+    def change(self, title: str, work: Callable[[Progress], T], done: Callable[[T], object] | None = None) -> None:
+        """Runs a write. `done` may pick the term in view; then every page refreshes."""
+
+        def write(progress: Progress) -> tuple[T, list[Term]]:
+            return work(progress), self.school.terms()
+
+        def announce(written: tuple[T, list[Term]]) -> None:
+            outcome, self.terms = written
+            if self.terms and self.term not in self.terms:
+                self.term = self.terms[-1]
+            if done:
+                done(outcome)
+            self.changed.emit()
+
+        self.tasks.run(title, write, announce)
+
+    def save_file(self, name: str, make: Callable[[Progress], bytes]) -> None:
+        """Asks where, suggesting `name`."""
+
+        if path := ask_where_to_save(self.window, name):
+            self.window.save(path, make)
+
+
+class Page(QWidget):
+    """Refreshes when the data has changed and it is in view."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+        self._stale = True
+        session.changed.connect(self.outdate)
+
+    def refresh(self) -> None:
+        """Shows the school as it is now."""
+
+    def present(self, subject: object) -> None:
+        """Called before the page is shown, with what another page asked it to open, or None."""
+
+    def outdate(self) -> None:
+        self._stale = not self.isVisible()
+        if not self._stale:
+            self.refresh()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self._stale:
+            self._stale = False
+            self.refresh()

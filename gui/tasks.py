@@ -1,0 +1,115 @@
+"""The one route by which work leaves the UI thread."""
+
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from engine.messages import Cancelled, Progress, RumboError
+
+T = TypeVar("T")
+
+
+@dataclass(eq=False)
+class Task:
+    title: str
+    done: Callable[[Any], object] | None
+    failed: Callable[[RumboError], object] | None
+    stopped: Callable[[], object] | None = None
+    share: float = 0
+    cancelled: bool = False
+    outdated: bool = False
+
+    def progress(self, share: float) -> None:
+        if self.cancelled:
+            raise Cancelled
+        self.share = share
+
+
+class Tasks(QObject):
+    """`done` and `failed` are called on the UI thread. A failure that has no handler goes to `unhandled`."""
+
+    waiting_changed = Signal()
+    unhandled = Signal(object)
+    _ended = Signal(object, object)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._in_order = ThreadPoolExecutor(1)
+        self._aside = ThreadPoolExecutor(2)
+        self._active: list[Task] = []
+        self._loading: dict[object, Task] = {}
+        self._ended.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    @property
+    def idle(self) -> bool:
+        return not self._active
+
+    @property
+    def awaited(self) -> Task | None:
+        """The task that the user must wait for."""
+        return next((task for task in self._active if task.title), None)
+
+    def run(
+        self,
+        title: str,
+        work: Callable[[Progress], T],
+        done: Callable[[T], object] | None = None,
+        failed: Callable[[RumboError], object] | None = None,
+        cancelled: Callable[[], object] | None = None,
+    ) -> None:
+        """One after another, in the order given. With a title the window waits, showing progress and Cancel.
+
+        Work that finishes in spite of Cancel is still delivered, because what it wrote is saved.
+        """
+        self._start(self._in_order, Task(title, done, failed, cancelled), work)
+
+    def load(
+        self,
+        key: object,
+        work: Callable[[Progress], T],
+        done: Callable[[T], object] | None = None,
+        failed: Callable[[RumboError], object] | None = None,
+    ) -> None:
+        """Reads in the background. A newer load under the same key replaces it, so a late result never shows."""
+        if earlier := self._loading.get(key):
+            earlier.cancelled = earlier.outdated = True
+        self._loading[key] = Task("", done, failed)
+        self._start(self._aside, self._loading[key], work)
+
+    def forget_loads(self) -> None:
+        for task in self._loading.values():
+            task.cancelled = task.outdated = True
+        self._loading.clear()
+
+    def finish(self) -> None:
+        """Before closing: stops what can be stopped, and lets waiting answers reach the disk."""
+        self.forget_loads()
+        for task in self._active:
+            task.cancelled, task.outdated = bool(task.title) or task.cancelled, True
+        self._in_order.shutdown()
+        self._aside.shutdown()
+
+    def _start(self, pool: ThreadPoolExecutor, task: Task, work: Callable[[Progress], object]) -> None:
+        self._active.append(task)
+        self.waiting_changed.emit()
+        pool.submit(work, task.progress).add_done_callback(lambda future: self._ended.emit(task, future))
+
+    def _deliver(self, task: Task, future: "Future[object]") -> None:
+        self._active.remove(task)
+        self._loading = {key: loading for key, loading in self._loading.items() if loading is not task}
+        self.waiting_changed.emit()
+        error = future.exception()
+        if task.outdated:
+            return
+        if isinstance(error, Cancelled):
+            if task.stopped:
+                task.stopped()
+        elif isinstance(error, RumboError) and task.failed:
+            task.failed(error)
+        elif error:
+            self.unhandled.emit(error)
+        elif task.done:
+            task.done(future.result())

@@ -1,0 +1,75 @@
+"""Small dialogs, and asking for files."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QStandardPaths, Qt
+from PySide6.QtWidgets import QDialog, QFileDialog, QWidget
+
+from engine.messages import RumboError
+from gui import theme
+from gui.widgets.basics import STRETCH, Item, Remark, button, column, label, row
+from gui.words import _, say
+
+
+class Dialog(QDialog):
+    """`act` may raise RumboError, which is shown in place. Without `act` there is only a Close button."""
+
+    def __init__(
+        self, parent: QWidget, title: str, *content: Item, verb: str = "", act: Callable[[], object] | None = None
+    ) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle(title)
+        self.setMinimumWidth(480)
+        self._act = act
+        self.problem = Remark()
+        buttons = [button(_("Cancel") if act else _("Close"), self.reject)]
+        if act:
+            buttons.append(button(verb, self._confirm, "primary"))
+        self.setLayout(
+            column(label(title, "heading"), *content, self.problem, row(STRETCH, *buttons), margin=theme.PAGE)
+        )
+        buttons[-1].setDefault(True)
+        self.resize(480, self.heightForWidth(480))
+
+    def _confirm(self) -> None:
+        try:
+            if self._act:
+                self._act()
+        except RumboError as error:
+            self.problem.say(say(error.message))
+        else:
+            self.accept()
+
+
+def tell(parent: QWidget, title: str, text: str) -> None:
+    Dialog(parent, title, label(text)).open()
+
+
+def confirm(parent: QWidget, title: str, text: str, verb: str, act: Callable[[], object]) -> None:
+    Dialog(parent, title, label(text), verb=verb, act=act).open()
+
+
+def _documents() -> Path:
+    return Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation))
+
+
+def ask_where_to_save(parent: QWidget, name: str) -> Path | None:
+    """`name` is the suggestion, and its ending is the kind of file."""
+    ending = Path(name).suffix
+    chosen, _filter = QFileDialog.getSaveFileName(parent, _("Save as"), str(_documents() / name), f"*{ending}")
+    if not chosen:
+        return None
+    # The system asked about replacing only the name as typed, so a completed name must be a free one.
+    completed = Path(chosen if chosen.lower().endswith(ending) else chosen + ending)
+    return Path(chosen) if completed.exists() else completed
+
+
+def ask_for_folder(parent: QWidget, title: str) -> Path | None:
+    chosen = QFileDialog.getExistingDirectory(parent, title, str(_documents()))
+    return Path(chosen) if chosen else None
+
+
+def ask_for_files(parent: QWidget, title: str) -> list[Path]:
+    return [Path(name) for name in QFileDialog.getOpenFileNames(parent, title, str(_documents()))[0]]

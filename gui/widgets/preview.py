@@ -1,0 +1,114 @@
+"""Shows a PDF from memory, to print or save."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QBuffer, QByteArray, QMarginsF, QPoint, QRect, QSize, Qt
+from PySide6.QtGui import QPageSize, QPainter
+from PySide6.QtPdf import QPdfDocument
+from PySide6.QtPdfWidgets import QPdfView
+from PySide6.QtPrintSupport import QPrintDialog, QPrinter
+from PySide6.QtWidgets import QDialog, QWidget
+
+from engine.messages import Cancelled, Progress, RumboError
+from gui import theme
+from gui.widgets.basics import STRETCH, button, column, label, row
+from gui.widgets.dialogs import ask_where_to_save
+from gui.words import _, plural
+
+if TYPE_CHECKING:
+    from gui.window import Window
+
+PRINT_DPI = 300
+Extra = tuple[str, Callable[[], object]]  # a further button: its text and action
+
+
+def preview(
+    window: "Window", title: str, make: Callable[[Progress], bytes], name: str = "", extras: Sequence[Extra] = ()
+) -> None:
+    """`name` is the file name to suggest."""
+    window.tasks.run(
+        _("Laying out the pages…"), make, lambda pdf: Preview(window, title, pdf, name or f"{title}.pdf", extras).open()
+    )
+
+
+def open_pdf(pdf: bytes) -> QPdfDocument:
+    document = QPdfDocument()
+    buffer = QBuffer(document)
+    buffer.setData(QByteArray(pdf))
+    buffer.open(QBuffer.OpenModeFlag.ReadOnly)
+    document.load(buffer)
+    return document
+
+
+def print_pdf(pdf: bytes, printer: QPrinter, progress: Progress) -> None:
+    """Each page is scaled to the printer's paper, so A4 and Letter both fit."""
+    document, painter = open_pdf(pdf), QPainter()
+    ranges = printer.pageRanges()
+    pages = [page for page in range(document.pageCount()) if ranges.isEmpty() or ranges.contains(page + 1)]
+    printer.setFullPage(True)
+    if not painter.begin(printer):
+        raise RumboError("print_failed")
+    try:
+        for done, page in enumerate(pages):
+            progress(done / len(pages))
+            if done and not printer.newPage():
+                raise RumboError("print_failed")
+            size = (document.pagePointSize(page) * (PRINT_DPI / 72)).toSize()
+            fitted = size.scaled(painter.viewport().size(), Qt.AspectRatioMode.KeepAspectRatio)
+            painter.drawImage(QRect(QPoint(), fitted), document.render(page, size))
+    except Cancelled:
+        printer.abort()
+        raise
+    finally:
+        painter.end()
+
+
+class Preview(QDialog):
+    def __init__(self, window: "Window", title: str, pdf: bytes, name: str, extras: Sequence[Extra]) -> None:
+        super().__init__(window)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle(title)
+        self._window, self._pdf, self._name = window, pdf, name
+        self.document = open_pdf(pdf)
+        self.document.setParent(self)
+        view = QPdfView(self)
+        view.setAccessibleName(_("Preview"))
+        view.setDocument(self.document)
+        view.setPageMode(QPdfView.PageMode.MultiPage)
+        view.setZoomMode(QPdfView.ZoomMode.FitToWidth)
+        count = label(plural("{count} page", "{count} pages", self.document.pageCount()), "muted", wrap=False)
+        printing = button(_("Print…"), self._print, "primary", "printer")
+        actions: list[QWidget] = [self._extra(*extra) for extra in extras]
+        actions += [button(_("Save as PDF…"), self._save, glyph="download"), printing]
+        self.setLayout(
+            column((view, 1), row(button(_("Close"), self.reject), count, STRETCH, *actions), margin=theme.MEDIUM)
+        )
+        printing.setDefault(True)
+        self.resize(QSize(860, window.height() - theme.PAGE))
+
+    def _extra(self, text: str, action: Callable[[], object]) -> QWidget:
+        extra = button(text, self.accept)
+        extra.clicked.connect(lambda: action())
+        return extra
+
+    def _save(self) -> None:
+        window, pdf = self._window, self._pdf
+        if path := ask_where_to_save(self, self._name):
+            self.accept()
+            window.save(path, lambda _p: pdf)
+
+    def _print(self) -> None:
+        window, pdf, printer = self._window, self._pdf, QPrinter(QPrinter.PrinterMode.HighResolution)
+        printer.setDocName("Rumbo")  # print queues are public, so no student's name
+        printer.setPageSize(QPageSize(self.document.pagePointSize(0), QPageSize.Unit.Point))
+        printer.setPageMargins(QMarginsF())
+        dialog = QPrintDialog(printer, self)
+        dialog.setMinMax(1, self.document.pageCount())
+        if dialog.exec():
+            self.accept()
+            window.tasks.run(
+                _("Printing…"),
+                lambda progress: print_pdf(pdf, printer, progress),
+                lambda _r: window.toast.say(_("Sent to the printer")),
+            )

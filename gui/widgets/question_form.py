@@ -1,0 +1,154 @@
+"""The questionnaire as a form: one domain a screen, any question skippable."""
+
+from collections.abc import Mapping
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QButtonGroup, QFrame, QProgressBar, QRadioButton, QStackedWidget, QWidget
+
+from engine.fields import is_mark
+from engine.language import Language
+from engine.messages import RumboError
+from engine.questionnaire import DOMAINS, QUESTIONS, Question
+from engine.scales import Scale
+from gui import theme
+from gui.widgets.basics import STRETCH, Item, Remark, button, column, label, row, scrolling
+from gui.widgets.inputs import text_field, typed_number
+
+SKIPPED = 0
+
+
+class QuestionRow(QFrame):
+    """A digit picks that option and 0 skips; either moves on, as Enter does."""
+
+    answered = Signal(object, object)  # the question, and a number or None
+    done = Signal()
+
+    def __init__(self, question: Question, answer: float | None, scale: Scale | None, language: Language) -> None:
+        super().__init__()
+        self.question, self._scale, self._language = question, scale, language
+        self.problem = Remark()
+        self.setProperty("role", "card")
+        self.setAccessibleName(text := language.text(question.text))
+        controls = self._options(answer) if question.options else self._number(answer)
+        line = row((column(label(text), self.problem, gap=2), 1), row(*controls, gap=theme.SMALL), gap=theme.LARGE)
+        line.setContentsMargins(theme.LARGE, theme.MEDIUM - 3, theme.MEDIUM, theme.MEDIUM - 3)
+        self.setLayout(line)
+
+    def take_focus(self) -> None:
+        (self.choices.checkedButton() or self if self.question.options else self.field).setFocus()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if self.question.options and event.text().isdecimal() and (option := self.choices.button(int(event.text()))):
+            option.click()
+            self.done.emit()
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            if self.problem.isHidden():
+                self.done.emit()
+        else:
+            super().keyPressEvent(event)
+
+    def _options(self, answer: float | None) -> list[Item]:
+        _ = self._language.text
+        self.choices = QButtonGroup(self)
+        for number, text in [*enumerate(map(_, self.question.options), 1), (SKIPPED, _("Skip"))]:
+            option = QRadioButton(text)
+            option.setProperty("role", "skip" if number == SKIPPED else "option")
+            option.setAccessibleDescription(self.accessibleName())
+            option.setCursor(Qt.CursorShape.PointingHandCursor)
+            option.setChecked(number == (answer or SKIPPED))
+            self.choices.addButton(option, number)
+        self.choices.idToggled.connect(self._choose)
+        return list(self.choices.buttons())
+
+    def _choose(self, number: int, chosen: bool) -> None:
+        if chosen:
+            self.answered.emit(self.question, None if number == SKIPPED else float(number))
+
+    def _number(self, answer: float | None) -> list[Item]:
+        _, limits = self._language.text, self.question.limits(self._scale)
+        self.field = text_field(self.accessibleName(), "" if answer is None else self._language.number(answer))
+        self.field.setFixedWidth(110)
+        self.field.textEdited.connect(self._type)
+        hint = _("A number")
+        if limits and is_mark(self.question.column):
+            hint = _("From {least} to {most}", least=limits[0], most=limits[1])
+        return [label(hint, "small", wrap=False), self.field]
+
+    def _type(self, text: str) -> None:
+        """What is saved is what the field shows: a half-typed or impossible number saves no answer."""
+        value, problem = typed_number(text), ""
+        try:
+            if text.strip():
+                self.question.check(float("nan") if value is None else value, self._scale)
+        except RumboError as error:
+            value, problem = None, self._language.say(error.message)
+        self.problem.say(problem)
+        self.answered.emit(self.question, value)
+
+
+class QuestionForm(QWidget):
+    answered = Signal(object, object)
+    finished = Signal()
+
+    def __init__(self, answers: Mapping[str, float], scale: Scale | None, language: Language) -> None:
+        super().__init__()
+        self._language = language
+        _ = language.text
+        self._title, self._count = label(role="heading", wrap=False), label(role="muted", wrap=False)
+        self._bar = QProgressBar(maximum=len(DOMAINS), textVisible=False)
+        self._screens = QStackedWidget()
+        self.rows = [QuestionRow(question, answers.get(key), scale, language) for key, question in QUESTIONS.items()]
+        for each in self.rows:
+            each.answered.connect(self.answered)
+            each.done.connect(self._next_question)
+        self._areas = [scrolling(column(*self._rows_of(domain), STRETCH, gap=theme.SMALL)) for domain in DOMAINS]
+        for area in self._areas:
+            self._screens.addWidget(area)
+        self._back = button(_("Back"), lambda: self._turn(-1), glyph="arrow-left")
+        self._next = button(_("Next"), lambda: self._turn(1), "primary")
+        self._finish = button(_("Finish"), lambda: self._turn(1), "primary", "check")
+        saved = label(_("Each answer is saved as it is given. Any question may be skipped."), "small")
+        footer = row((saved, 1), self._back, self._next, self._finish)
+        self.setLayout(column(row(self._title, STRETCH, self._count), self._bar, (self._screens, 1), footer))
+        self._show(0)
+
+    def take_focus(self) -> None:
+        self._rows_in_view()[0].take_focus()
+
+    def _rows_of(self, domain: str) -> list[QuestionRow]:
+        return [each for each in self.rows if each.question.domain == domain]
+
+    def _rows_in_view(self) -> list[QuestionRow]:
+        return self._rows_of(list(DOMAINS)[self._screens.currentIndex()])
+
+    def _next_question(self) -> None:
+        rows = self._rows_in_view()
+        following = next(at for at, each in enumerate(rows, 1) if each is self.sender())
+        if following < len(rows):
+            rows[following].take_focus()
+            self._areas[self._screens.currentIndex()].ensureWidgetVisible(rows[following])
+        elif self._finish.isHidden():
+            self._turn(1)
+        else:
+            self._finish.setFocus()
+
+    def _turn(self, step: int) -> None:
+        wrong = next((each for each in self._rows_in_view() if not each.problem.isHidden()), None)
+        if wrong:
+            wrong.take_focus()
+        elif self._screens.currentIndex() + step == len(DOMAINS):
+            self.finished.emit()
+        else:
+            self._show(self._screens.currentIndex() + step)
+            self.take_focus()
+
+    def _show(self, at: int) -> None:
+        _ = self._language.text
+        self._screens.setCurrentIndex(at)
+        self._title.setText(_(list(DOMAINS.values())[at]))
+        self._count.setText(_("Part {number} of {total}", number=at + 1, total=len(DOMAINS)))
+        self._bar.setValue(at + 1)
+        self._back.setEnabled(at > 0)
+        self._next.setHidden(at == len(DOMAINS) - 1)
+        self._finish.setHidden(at < len(DOMAINS) - 1)

@@ -1,0 +1,89 @@
+"""Tables in Rumbo's style."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
+
+Index = QModelIndex | QPersistentModelIndex
+ROOT = QModelIndex()
+ROW_HEIGHT = 38
+_TEXT_ROLES = (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.AccessibleTextRole)
+
+
+class Rows(QAbstractTableModel):
+    """Read-only rows under headers. A subclass overrides `text` to word cells only when they come into view."""
+
+    def __init__(self, headers: Sequence[str], rows: Sequence[Any] = ()) -> None:
+        super().__init__()
+        self.headers, self.rows = headers, rows
+
+    def replace(self, rows: Sequence[Any]) -> None:
+        self.beginResetModel()
+        self.rows = rows
+        self.endResetModel()
+
+    def text(self, row: Any, column: int) -> str:
+        return row[column]
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return len(self.rows)
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return len(self.headers)
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        return self.text(self.rows[index.row()], index.column()) if role in _TEXT_ROLES else None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        return self.headers[section] if role in _TEXT_ROLES and orientation == Qt.Orientation.Horizontal else None
+
+
+class Table(QTableView):
+    """A width of 0 shares the spare room."""
+
+    opened = Signal(object)  # a row of the model, by Enter or a double click
+
+    def __init__(self, name: str, rows: Rows, widths: Sequence[int] = ()) -> None:
+        super().__init__()
+        self.rows = rows
+        self.setAccessibleName(name)
+        self.setModel(rows)
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(ROW_HEIGHT)
+        header = self.horizontalHeader()
+        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+        header.setHighlightSections(False)
+        for at, width in enumerate(widths):
+            if width:
+                header.resizeSection(at, max(width, header.sectionSizeHint(at)))
+            else:
+                header.setSectionResizeMode(at, QHeaderView.ResizeMode.Stretch)
+        self.doubleClicked.connect(self.open_current)
+
+    def current(self) -> Any:
+        index = self.currentIndex()
+        return self.rows.rows[index.row()] if index.isValid() else None
+
+    def open_current(self) -> None:
+        if (current := self.current()) is not None:
+            self.opened.emit(current)
+
+    def fit_height(self) -> "Table":
+        """For a short table inside a scrolling page."""
+        self.setFixedHeight(self.horizontalHeader().sizeHint().height() + ROW_HEIGHT * self.rows.rowCount() + 6)
+        return self
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.state() != self.State.EditingState:
+            self.open_current()
+        else:
+            super().keyPressEvent(event)

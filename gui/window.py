@@ -1,0 +1,115 @@
+"""The one window. It shows the entrance or an open school, and carries what both share."""
+
+import importlib
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QCloseEvent
+from PySide6.QtWidgets import QDialog, QMainWindow, QStackedWidget, QWidget
+
+from engine.files import write_whole
+from engine.messages import Progress, RumboError
+from gui import theme
+from gui.faults import log_fault
+from gui.icons import icon
+from gui.tasks import Tasks
+from gui.widgets.basics import Slot
+from gui.widgets.dialogs import tell
+from gui.widgets.overlays import Toast, Waiting
+from gui.words import _, say
+
+if TYPE_CHECKING:
+    from engine.school import School
+
+
+class Window(QMainWindow):
+    def __init__(self, folder: Path) -> None:
+        super().__init__()
+        self.folder = folder
+        self.handed_over = False  # to a student, who may not close the window
+        self.setWindowTitle("Rumbo")
+        self.setWindowIcon(icon("compass", "accent"))
+        self.setMinimumSize(1024, 600)
+        self.resize(1280, 700)
+        self.tasks = Tasks(self)
+        self.tasks.unhandled.connect(self.show_error)
+        self.stage = Slot()
+        self._layers = QStackedWidget()
+        self._layers.addWidget(self.stage)
+        self.setCentralWidget(self._layers)
+        self.toast = Toast(self)
+        self.waiting = Waiting(self, self.tasks)
+        self._demo_folder: tempfile.TemporaryDirectory[str] | None = None
+
+    def show_entrance(self) -> None:
+        """Also locks: nothing of an open school is left in the window."""
+        from gui.pages.first_run import Welcome
+        from gui.pages.unlock import Unlock
+
+        self.show_screen(Unlock(self) if self.folder.exists() else Welcome(self))
+
+    def show_screen(self, screen: QWidget) -> None:
+        self.tasks.forget_loads()
+        self.toast.hide()
+        for dialog in self.findChildren(QDialog):
+            dialog.reject()
+        self.stage.put(screen)
+        screen.setFocus()
+
+    def cover(self, screen: QWidget) -> None:
+        """Hides the school behind `screen`, with its shortcuts, until `uncover`."""
+        self.toast.hide()
+        self._layers.setCurrentIndex(self._layers.addWidget(screen))
+
+    def uncover(self, screen: QWidget) -> None:
+        self._layers.removeWidget(screen)
+        screen.deleteLater()
+
+    def warm_up(self) -> None:
+        """Loads what an open school needs while the passphrase is being typed."""
+        QTimer.singleShot(50, self, lambda: self.tasks.load(self, lambda _p: importlib.import_module("gui.workbench")))
+        QTimer.singleShot(50, self, lambda: theme.add_fonts("*.tt[fc]"))
+
+    def enter(self, school: "School") -> None:
+        from gui.workbench import Workbench
+
+        self.show_screen(Workbench(self, school))
+
+    def open_demo(self) -> None:
+        self._demo_folder = scratch = tempfile.TemporaryDirectory(prefix="rumbo-demo-")
+        name, staff = _("Invented School"), _("Demo counsellor")
+
+        def create(progress: Progress) -> "School":
+            from engine.demo import create_demo
+
+            return create_demo(Path(scratch.name, "workspace"), name, staff, progress)
+
+        self.tasks.run(_("Inventing a school…"), create, self.enter)
+
+    def save(self, path: Path, make: Callable[[Progress], bytes]) -> None:
+        saved = _("Saved {path}", path=str(path))
+        self.tasks.run(
+            _("Saving…"), lambda progress: write_whole(path, make(progress)), lambda _r: self.toast.say(saved)
+        )
+
+    def show_error(self, error: BaseException) -> None:
+        if isinstance(error, RumboError):
+            tell(self, _("That did not work"), say(error.message))
+            return
+        advice = _(
+            "Rumbo met an error that it did not expect. What was saved is safe. Try again; if it happens again, "
+            "pass on the file {path}, which holds no student data.",
+            path=str(log_fault(error)),
+        )
+        tell(self, _("Something went wrong"), advice)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self.handed_over:
+            event.ignore()
+            return
+        self.tasks.finish()
+        if self._demo_folder:
+            self._demo_folder.cleanup()

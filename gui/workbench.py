@@ -1,0 +1,112 @@
+"""An open school: the side bar and its pages."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtWidgets import QButtonGroup, QPushButton, QStackedWidget, QWidget
+
+from engine.school import School
+from gui import theme
+from gui.pages.importing.page import ImportPage
+from gui.pages.questionnaire import QuestionnairePage
+from gui.pages.settings import SettingsPage
+from gui.pages.student import StudentPage
+from gui.pages.students import StudentsPage
+from gui.session import Page, Session
+from gui.widgets.basics import STRETCH, Glyph, Remark, button, column, label, panel, row
+from gui.widgets.inputs import Choice
+from gui.words import _
+
+if TYPE_CHECKING:
+    from gui.window import Window
+
+PAGES: dict[str, Callable[[Session], Page]] = {
+    "students": StudentsPage,
+    "student": StudentPage,
+    "questionnaire": QuestionnairePage,
+    "import": ImportPage,
+    "settings": SettingsPage,
+}
+
+
+def _side_bar_entries() -> dict[str, tuple[str, str]]:
+    return {
+        "students": (_("Students"), "users"),
+        "questionnaire": (_("Questionnaire"), "clipboard-list"),
+        "import": (_("Import"), "upload"),
+        "settings": (_("Settings"), "settings"),
+    }
+
+
+class Workbench(QWidget):
+    def __init__(self, window: "Window", school: School) -> None:
+        super().__init__()
+        self.session = session = Session(window, school, self)
+        self.pages: dict[str, Page] = {}
+        self._stack = QStackedWidget()
+        self._school_name = label(role="strong")
+        self._term = Choice(_("Term in view"))
+        self._term.currentIndexChanged.connect(lambda: session.show_term(self._term.value()))
+        self._buttons: dict[str, QPushButton] = {}
+        self.setLayout(row(self._side_bar(), (column(self._stack, margin=theme.PAGE), 1), gap=0))
+        self.setAcceptDrops(True)
+        session.changed.connect(self._show_school)
+        session.page_wanted.connect(self.open_page)
+        self._show_school()
+        self.open_page("students")
+
+    def open_page(self, name: str, subject: object = None) -> None:
+        """A page is built when it is first wanted."""
+        if name not in self.pages:
+            self.pages[name] = PAGES[name](self.session)
+            self._stack.addWidget(self.pages[name])
+        page = self.pages[name]
+        page.present(subject)
+        self._stack.setCurrentWidget(page)
+        self._buttons.get(name, self._buttons["students"]).setChecked(True)
+        self.setFocusProxy(page)
+        page.setFocus()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.open_page("import", [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
+
+    def _side_bar(self) -> QWidget:
+        group, school = QButtonGroup(self), self.session.school
+        for number, (name, (text, glyph)) in enumerate(_side_bar_entries().items(), 1):
+            self._buttons[name] = entry = button(text, partial(self.open_page, name), "nav", glyph)
+            entry.setCheckable(True)
+            entry.setShortcut(QKeySequence(f"Ctrl+{number}"))
+            group.addButton(entry)
+        invented = Remark("notice")
+        invented.say(_("Every student here is invented.") if school.settings.invented else "")
+        lock = button(_("Leave the demo") if school.settings.invented else _("Lock"), self._lock, "nav", "lock")
+        lock.setShortcut(QKeySequence("Ctrl+L"))
+        heading = column(
+            row(Glyph("compass", 24), label("Rumbo", "heading"), STRETCH, gap=theme.SMALL + 3),
+            self._school_name,
+            margin=theme.SMALL,
+        )
+        content = column(
+            *(heading, self._term, column(*self._buttons.values(), gap=2), STRETCH, invented),
+            column(label(school.staff, "small"), margin=theme.SMALL),
+            lock,
+            margin=theme.MEDIUM,
+        )
+        return panel(content, "sidebar", width=208)
+
+    def _lock(self) -> None:
+        window = self.session.window
+        window.tasks.run(_("Saving…"), lambda _p: None, lambda _r: window.show_entrance())  # after any waiting write
+
+    def _show_school(self) -> None:
+        session = self.session
+        self._school_name.setText(session.school.settings.school)
+        self._term.offer([(term, session.wording.term(term)) for term in reversed(session.terms)], session.term)
+        self._term.setVisible(bool(session.terms))
