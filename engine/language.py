@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from typing import Any
 
 import resources
-from engine.messages import Message
+from engine.messages import ENGLISH, Message
 
 
 @cache
@@ -53,6 +53,8 @@ class Language:
         return self.plural(wording[0], wording[1], **values)
 
     def say(self, message: Message) -> str:
+        if message.code == ENGLISH:
+            return self.text(message.values["text"])
         return self.phrase(wordings()[message.code], **message.values)
 
     def number(self, value: float, decimals: int = 2) -> str:

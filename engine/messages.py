@@ -5,6 +5,8 @@ from typing import Any
 
 import msgspec
 
+ENGLISH = "defined"
+
 
 class Message(msgspec.Struct, frozen=True, array_like=True):
     code: str
@@ -13,6 +15,11 @@ class Message(msgspec.Struct, frozen=True, array_like=True):
 
 def message(code: str, **values: Any) -> Message:
     return Message(code, values)
+
+
+def defined(text: str) -> Message:
+    """English from a definition in resources/, such as a field's label, as a value that will be translated."""
+    return Message(ENGLISH, {"text": text})
 
 
 class RumboError(Exception):

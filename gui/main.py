@@ -2,6 +2,7 @@
 
 import importlib
 import io
+import os
 import sys
 from collections.abc import Sequence
 
@@ -21,4 +22,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     except RumboError as error:
         note("rumbo: " + LANGUAGE.say(error.message))
         return 2
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     return 0

@@ -29,9 +29,14 @@ def run(arguments: Namespace) -> None:
     scale, choices = arguments.scale, Choices()
     model: RiskModel = load_starter()
     if arguments.model:
-        from engine.methods.model_file import load_model
+        from engine.methods.model_file import load_model, purpose_of
 
         model = trained = load_model(arguments.model)
+        if purpose_of(trained) == "history":
+            from engine.cli.assess_history import assess_history
+
+            assess_history(arguments, trained)
+            return
         scale, choices = scale or trained.scale, Choices(meanings=trained.meanings)
     reading = read_files(arguments.files, scale, choices, show_progress)
     if arguments.model:
@@ -48,7 +53,7 @@ def run(arguments: Namespace) -> None:
         note(f"{LANGUAGE.say(problem.where)}: {LANGUAGE.say(problem.message)}")
     if len(reading.problems) > PROBLEMS_SHOWN:
         note(_("{count} more problems; `rumbo read` lists them.", count=len(reading.problems) - PROBLEMS_SHOWN))
-    _write(
+    write_results(
         cases, Wording(LANGUAGE, Settings(arguments.school, scale, arguments.paper)), arguments.out, arguments.reports
     )
     risks = Counter(case.risk for case in cases)
@@ -64,7 +69,7 @@ def _check_outputs(arguments: Namespace) -> None:
             raise RumboError("output_is_input", path=str(output))
 
 
-def _write(cases: Sequence[Case], wording: Wording, out: Path | None, reports: Path | None) -> None:
+def write_results(cases: Sequence[Case], wording: Wording, out: Path | None, reports: Path | None) -> None:
     if out is None:
         _print_table(cases, wording)
     elif out.suffix.lower() == ".csv":

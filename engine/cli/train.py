@@ -12,8 +12,8 @@ from engine.importing.findings import Column
 from engine.importing.reading import Choices, Reading, read_files
 from engine.messages import RumboError, part_of
 from engine.methods.inputs import spelling
-from engine.methods.model_file import TrainedModel, encode_model, load_model
-from engine.methods.trained import is_place
+from engine.methods.model_file import encode_model, load_model
+from engine.methods.trained import TrainedModel, is_place
 from engine.reports.model_card import card_content, model_card_pdf
 from engine.roster import Roster
 from engine.training.outcomes import left_from_column
@@ -24,6 +24,13 @@ HEADERS_SHOWN = 15
 
 def run(arguments: Namespace) -> None:
     _check_outputs(arguments)
+    if arguments.history:
+        from engine.cli.train_history import train_history
+
+        train_history(arguments, _rule(arguments))
+        return
+    if not (arguments.outcome and arguments.left):
+        raise RumboError("training_needs_target")
     rule = _rule(arguments)
     active = load_model(arguments.against) if arguments.against else None
     # The model in use must find its columns, but what it ignored is open to the new one.

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from engine.cli.console import LANGUAGE
+from engine.cli.history_options import add_history_options
 from engine.methods.registry import DEFAULT, METHODS
 from engine.scales import parse_scale
 
@@ -14,8 +15,9 @@ def add_train(verbs: "argparse._SubParsersAction[argparse.ArgumentParser]") -> N
     train = verbs.add_parser("train", help=_("learn from who left, and say how well"))
     add = train.add_argument
     add("file", type=Path, metavar="FILE")
-    add("--outcome", required=True, metavar="COLUMN", help=_("the column that says who left"))
-    add("--left", required=True, action="append", metavar="VALUE", help=_("what it says of a leaver; may be repeated"))
+    add("--outcome", metavar="COLUMN", help=_("the column that says who left"))
+    add("--left", action="append", metavar="VALUE", help=_("what it says of a leaver; may be repeated"))
+    add_history_options(train)
     add("--out", required=True, type=Path, metavar="M", help=_("where to save the model"))
     add("--method", default=DEFAULT, metavar="NAME", help=_("one of: {methods}", methods=", ".join(METHODS)))
     add("--ignore", action="append", default=[], metavar="COLUMN", help=_("do not use this column"))

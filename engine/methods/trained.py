@@ -108,6 +108,8 @@ class TrainedModel(msgspec.Struct, frozen=True, dict=True, forbid_unknown_fields
         ]
 
     def is_sound(self) -> bool:
+        """May also raise RumboError, for a threshold that the card cannot meet."""
+        self.rule.point(self.card)
         return (
             bool(self.inputs)
             and self.calibration[0] > 0
