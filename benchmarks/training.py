@@ -48,7 +48,7 @@ def _measure(task: str) -> list[Comparison]:
         peer_seconds = _catboost_seconds(table, left, words)
         found.append(Comparison(work, training, "CatBoost", peer_seconds, note="CatBoost without evaluation"))
     explaining = median_seconds(lambda: decode_model(stored).predict(roster, None)) / roster.size
-    forest = _forest_seconds_each(table, left) if find_spec("shap") else None
+    forest = forest_seconds_each(table, left) if find_spec("shap") else None
     note = f"a list of {roster.size}, opening the model included"
     return [
         *(found or [Comparison(work, training)]),
@@ -76,7 +76,7 @@ def _catboost_seconds(table: pd.DataFrame, left: np.ndarray, words: list[str]) -
     return median_seconds(lambda: peer.fit(table, left), repeats=1)
 
 
-def _forest_seconds_each(table: pd.DataFrame, left: np.ndarray) -> float:
+def forest_seconds_each(table: pd.DataFrame, left: np.ndarray) -> float:
     import shap
 
     matrix = pd.get_dummies(table.fillna(table.median(numeric_only=True))).to_numpy(dtype=float)
