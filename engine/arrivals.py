@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from engine.features.derived import with_ages
+from engine.fields import NATIONAL_ID
 from engine.importing.linking import Links, id_keys, link
 from engine.lists import student_keys
 from engine.messages import RumboError
@@ -39,6 +40,11 @@ def entries_of(
     rows = with_ages(arrival.roster, as_of).rows()
     terms = [Term(int(row.pop("year", term.year)), int(row.pop("term", term.number))) for row in rows]
     keys, matches = student_keys(arrival.roster), arrival.links.accepting(accepted).tolist()
+    codes = arrival.known.texts("student_id")
+    for row, found in zip(rows, matches, strict=True):
+        # A list with national ids only must not replace a student's school code.
+        if found >= 0 and codes[found] and row.get("student_id") == row.get(NATIONAL_ID):
+            row.pop("student_id", None)
     students = {key: arrival.students[found] for key, found in zip(keys, matches, strict=True) if found >= 0}
     new = [key for key in dict.fromkeys(keys) if key not in students]
     students.update(zip(new, records.new_students(db, len(new)), strict=True))

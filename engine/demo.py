@@ -5,8 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
+import models
 from engine.invented import SCALE, Students
 from engine.messages import Progress, no_progress
+from engine.methods.model_file import load_model
 from engine.school import School
 from engine.settings import Settings, Term
 from engine.store.keys import new_recovery_key
@@ -30,4 +32,6 @@ def create_demo(folder: Path, name: str, staff: str, progress: Progress = no_pro
         as_of = datetime.date(term.year, 6 if term.number == 1 else 11, 30)
         school.import_list(school.match(roster), term, source=f"{term.year}-{term.number}.xlsx", as_of=as_of)
         progress(done / len(TERMS))
+    for path in sorted((models.FOLDER / "demo").glob("*.rumbo")):
+        school.models.add(load_model(path))
     return school

@@ -22,12 +22,6 @@ class ImportPreview:
     keys: list[object]
 
     @property
-    def meanings_to_remember(self) -> dict[str, str]:
-        """A column that nobody decided on is asked about again next time."""
-        doubtful = {column.header for column in self.reading.columns if column.doubtful}
-        return {header: meaning for header, meaning in self.reading.meanings.items() if header not in doubtful}
-
-    @property
     def can_be_assessed(self) -> bool:
         return bool(
             self.completed.columns.keys() & {"average", "courses_failed", "credits_earned", "attendance", "stress"}

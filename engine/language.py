@@ -77,6 +77,8 @@ class Language:
             return self.number(value)
         if isinstance(value, Message):
             return self.say(value)
+        if isinstance(value, dict):  # a message that was stored inside another
+            return self.say(Message(**value))
         if isinstance(value, datetime.date):
             return self.date(value)
         if isinstance(value, list | tuple):

@@ -7,8 +7,8 @@ import numpy as np
 
 from engine.assessment import assess
 from engine.features.derived import complete, with_ages, with_previous_averages
-from engine.importing.linking import id_keys
-from engine.methods.contract import RiskModel
+from engine.importing.linking import id_keys, name_form, names_differ
+from engine.methods.contract import Classifier, RiskModel
 from engine.results import Case
 from engine.roster import Roster
 from engine.scales import Scale
@@ -27,10 +27,18 @@ def student_keys(roster: Roster) -> list[object]:
     ids = zip(*(roster.texts(key).tolist() for key in (*id_keys(roster), "name")), strict=True)
     keys: list[object] = [next(filter(None, values), None) for values in ids]
     doubled = {key for (key, _), count in Counter(zip(keys, _periods(roster), strict=True)).items() if count > 1}
-    return [row if key is None or key in doubled else key for row, key in enumerate(keys)]
+    keys = [row if key is None or key in doubled else key for row, key in enumerate(keys)]
+    first_names: dict[object, str] = {}
+    for row, name in enumerate(roster.texts("name").tolist()):
+        # A code may be given to another child in a later year.
+        if name and names_differ(first_names.setdefault(keys[row], name), name):
+            keys[row] = (keys[row], name_form(name))
+    return keys
 
 
-def assess_list(roster: Roster, scale: Scale | None, model: RiskModel) -> list[Case]:
+def assess_list(
+    roster: Roster, scale: Scale | None, model: RiskModel, classifier: Classifier | None = None
+) -> list[Case]:
     """One case a student, in the list's order. With several terms, each student's latest."""
     roster = with_ages(roster, datetime.date.today())
     if len(set(_periods(roster))) > 1:
@@ -39,7 +47,9 @@ def assess_list(roster: Roster, scale: Scale | None, model: RiskModel) -> list[C
     who = zip(*(roster.texts(key).tolist() for key in ("student_id", "name", "group")), strict=True)
     return [
         Case(code or "", name or "", group or "", result, term)
-        for (code, name, group), result, term in zip(who, assess(roster, scale, model), terms, strict=True)
+        for (code, name, group), result, term in zip(
+            who, assess(roster, scale, model, classifier=classifier), terms, strict=True
+        )
     ]
 
 

@@ -8,7 +8,7 @@ import msgspec
 ENGLISH = "defined"
 
 
-class Message(msgspec.Struct, frozen=True, array_like=True):
+class Message(msgspec.Struct, frozen=True):
     code: str
     values: dict[str, Any] = {}
 

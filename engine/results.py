@@ -5,6 +5,7 @@ from typing import Literal
 
 import msgspec
 
+from engine.messages import Message
 from engine.settings import Term
 
 Risk = Literal["high", "low", "unknown"]
@@ -26,6 +27,9 @@ class Result(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     score: float | None = None
     probability: float | None = None
     behaviour_class: str | None = None
+    class_basis: Literal["grid", "staff", "network"] = "grid"
+    class_sureness: float | None = None  # 0-1, from a network
+    class_reasons: tuple[Reason, ...] = ()
     strain: Literal["high", "low"] | None = None
     unusual: bool | None = None
     reasons: tuple[Reason, ...] = ()
@@ -50,6 +54,10 @@ class Note(msgspec.Struct, frozen=True, array_like=True):
     code: str
     columns: list[str] = []
     values: dict[str, object] = {}
+
+    @classmethod
+    def of(cls, message: Message) -> "Note":
+        return cls(message.code, [], message.values)
 
 
 class Override(msgspec.Struct, frozen=True):

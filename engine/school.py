@@ -7,15 +7,14 @@ from typing import NamedTuple
 
 from engine import arrivals
 from engine.messages import Progress, RumboError, no_progress, part_of
-from engine.methods.contract import RiskModel
-from engine.methods.starter import load_starter
 from engine.questionnaire import Question
-from engine.reassessing import check_marks_fit, reassess
+from engine.reassessing import check_marks_fit, everyone, reassess
 from engine.results import Case, Override, Risk
 from engine.roster import Roster
+from engine.school_models import Models
 from engine.settings import Settings, Term
 from engine.store import answers, documents, records, results
-from engine.store.records import Batch, Entry, Record, Touched
+from engine.store.records import Batch, Entry, Record
 from engine.store.workspace import Database, Workspace
 
 
@@ -32,6 +31,7 @@ class School:
     def __init__(self, workspace: Workspace, staff: str = "") -> None:
         self.workspace = workspace
         self.staff = staff
+        self.models = Models(self)
         with workspace.reading() as db:
             self.settings = documents.load(db, "settings", Settings, Settings())
 
@@ -75,7 +75,7 @@ class School:
             if settings.scale and settings.scale != self.settings.scale:
                 check_marks_fit(db, settings.scale)
             if (settings.scale, settings.cutoffs) != (self.settings.scale, self.settings.cutoffs):
-                reassess(db, self._everyone(db, results.terms(db)), settings, self._model(db), progress)
+                reassess(db, everyone(db, results.terms(db)), settings, progress)
         self.settings = settings
 
     # Looking
@@ -161,7 +161,7 @@ class School:
 
     def undo(self, batch: int, progress: Progress = no_progress) -> None:
         with self.workspace.writing() as db:
-            reassess(db, records.remove_batch(db, batch), self.settings, self._model(db), progress)
+            reassess(db, records.remove_batch(db, batch), self.settings, progress)
 
     # The questionnaire
 
@@ -195,16 +195,10 @@ class School:
 
     def _finish_sitting(self, db: Database, student: int, term: Term) -> None:
         answers.finish(db, student, term)
-        reassess(db, {term: {student}}, self.settings, self._model(db), no_progress)
+        reassess(db, {term: {student}}, self.settings, no_progress)
 
     def _add_batch(
         self, db: Database, entries: list[Entry], kind: str, source: str, as_of: datetime.date, progress: Progress
     ) -> None:
         about = {"kind": kind, "source": source, "staff": self.staff, "school": self.settings.school}
-        reassess(db, records.add_batch(db, entries, as_of=as_of, **about), self.settings, self._model(db), progress)
-
-    def _everyone(self, db: Database, terms: Sequence[Term]) -> Touched:
-        return {term: {row.student for row in results.rows(db, term)} for term in terms}
-
-    def _model(self, db: Database) -> RiskModel:
-        return load_starter()
+        reassess(db, records.add_batch(db, entries, as_of=as_of, **about), self.settings, progress)

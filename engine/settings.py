@@ -25,6 +25,7 @@ class Settings(msgspec.Struct, frozen=True):
     school: str = ""
     scale: Scale | None = None
     paper: Paper = "a4"
+    logo: bytes = b""  # a PNG
     invented: bool = False
     cutoffs: GridCutoffs = GridCutoffs()
     next_steps: dict[str, str] = {}  # the school's own wording, by the keys of resources/next_steps.toml

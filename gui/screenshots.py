@@ -9,6 +9,7 @@ from PySide6.QtCore import QCoreApplication, QEvent, QEventLoop
 from PySide6.QtWidgets import QApplication, QTabWidget, QWidget
 
 from engine.files import explained_writes
+from engine.methods.registry import DEFAULT
 from gui import theme
 from gui.pages.first_run import SetUp
 from gui.pages.sitting import Sitting
@@ -66,7 +67,11 @@ def _tour(window: Window, scratch: Path) -> Iterator[str]:
     since_the_start = {row.student for row in session.school.rows(session.terms[0])}
     with_most_to_show = since_the_start & session.school.answered(session.term)
     shown = next(row for row in rows if row.student in with_most_to_show)
-    subjects = {"student": (shown.student, [row.student for row in rows]), "questionnaire": shown.student}
+    subjects: dict[str, object] = {
+        "student": (shown.student, [row.student for row in rows]),
+        "questionnaire": shown.student,
+    }
+    subjects["models"] = session.school.models.add(session.school.models.train_on_outcomes(DEFAULT))
     for name in PAGES:
         bench.open_page(name, subjects.get(name))
         yield from _each_tab(window, name, bench.pages[name])

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
+from shiboken6 import isValid
 
 from engine.messages import Cancelled, Progress, RumboError
 
@@ -18,6 +19,7 @@ class Task:
     done: Callable[[Any], object] | None
     failed: Callable[[RumboError], object] | None
     stopped: Callable[[], object] | None = None
+    owner: object = None
     share: float = 0
     cancelled: bool = False
     outdated: bool = False
@@ -73,10 +75,13 @@ class Tasks(QObject):
         done: Callable[[T], object] | None = None,
         failed: Callable[[RumboError], object] | None = None,
     ) -> None:
-        """Reads in the background. A newer load under the same key replaces it, so a late result never shows."""
+        """Reads in the background. A newer load under the same key replaces it, so a late result never shows.
+
+        If the key is a widget that has since been deleted, the result is dropped.
+        """
         if earlier := self._loading.get(key):
             earlier.cancelled = earlier.outdated = True
-        self._loading[key] = Task("", done, failed)
+        self._loading[key] = Task("", done, failed, owner=key)
         self._start(self._aside, self._loading[key], work)
 
     def forget_loads(self) -> None:
@@ -102,7 +107,7 @@ class Tasks(QObject):
         self._loading = {key: loading for key, loading in self._loading.items() if loading is not task}
         self.waiting_changed.emit()
         error = future.exception()
-        if task.outdated:
+        if task.outdated or (isinstance(task.owner, QObject) and not isValid(task.owner)):
             return
         if isinstance(error, Cancelled):
             if task.stopped:

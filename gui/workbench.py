@@ -11,6 +11,8 @@ from PySide6.QtWidgets import QButtonGroup, QPushButton, QStackedWidget, QWidget
 from engine.school import School
 from gui import theme
 from gui.pages.importing.page import ImportPage
+from gui.pages.models.page import ModelsPage
+from gui.pages.overview.page import OverviewPage
 from gui.pages.questionnaire import QuestionnairePage
 from gui.pages.settings import SettingsPage
 from gui.pages.student import StudentPage
@@ -28,6 +30,8 @@ PAGES: dict[str, Callable[[Session], Page]] = {
     "student": StudentPage,
     "questionnaire": QuestionnairePage,
     "import": ImportPage,
+    "overview": OverviewPage,
+    "models": ModelsPage,
     "settings": SettingsPage,
 }
 
@@ -37,6 +41,8 @@ def _side_bar_entries() -> dict[str, tuple[str, str]]:
         "students": (_("Students"), "users"),
         "questionnaire": (_("Questionnaire"), "clipboard-list"),
         "import": (_("Import"), "upload"),
+        "overview": (_("Overview"), "chart-column"),
+        "models": (_("Models"), "brain"),
         "settings": (_("Settings"), "settings"),
     }
 

@@ -28,15 +28,17 @@ def run(arguments: Namespace) -> None:
     _check_outputs(arguments)
     scale, choices = arguments.scale, Choices()
     model: RiskModel = load_starter()
+    classifier = None
     if arguments.model:
         from engine.methods.model_file import load_model, purpose_of
 
-        model = trained = load_model(arguments.model)
+        trained = load_model(arguments.model)
         if purpose_of(trained) == "history":
             from engine.cli.assess_history import assess_history
 
             assess_history(arguments, trained)
             return
+        model, classifier = (model, trained) if purpose_of(trained) == "classes" else (trained, None)
         scale, choices = scale or trained.scale, Choices(meanings=trained.meanings)
     reading = read_files(arguments.files, scale, choices, show_progress)
     if arguments.model:
@@ -44,8 +46,8 @@ def run(arguments: Namespace) -> None:
             note(LANGUAGE.say(caution))
     elif scale is None and any(map(is_mark, reading.roster.columns)):
         raise RumboError("scale_needed")
-    cases = assess_list(reading.roster, scale, model)
-    if not any(case.result.used or case.result.self_reported for case in cases):
+    cases = assess_list(reading.roster, scale, model, classifier)
+    if not classifier and not any(case.result.used or case.result.self_reported for case in cases):
         cause = [LANGUAGE.say(problem.message) for problem in reading.problems[:1]]
         headers = [column.header for column in reading.columns[:12]]
         raise RumboError("no_usable_column", headers=headers, cause="".join(cause))

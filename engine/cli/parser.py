@@ -33,6 +33,7 @@ def build_parser() -> argparse.ArgumentParser:
     assess.add_argument("--school", default="", metavar="NAME", help=_("the name to print on reports"))
 
     add_train(verbs)
+    verbs.add_parser("self-test", help=_("prove that this installation works"))
     return parser
 
 

@@ -1,7 +1,7 @@
 """What the rest of Rumbo needs from any risk model."""
 
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Any, Protocol
 
 from engine.messages import Message
 from engine.roster import Flags, Numbers, Roster
@@ -14,10 +14,15 @@ class Prediction:
     high: Flags
     keys: list[str]  # the roster column that each contribution belongs to
     contributions: Numbers  # students x keys, against a typical student; above zero raises the risk
-    notable: float  # a smaller contribution is not worth naming as a reason or strength
+    notable: float | Numbers  # for all keys or each: a smaller contribution is not worth naming
     probability: Numbers | None = None  # only from a model calibrated on the school's own outcomes
     cautions: dict[int, list[Message]] = field(default_factory=dict)  # by row: why to doubt this student's result
     stand_ins: dict[str, str] = field(default_factory=dict)  # a key that counts only where another is missing
+
+
+class Classifier(Protocol):
+    def classify(self, roster: Roster, scale: Scale | None) -> Any:
+        """Gives `letters`, `sureness`, and `contributions` by `keys`, where above zero pushes towards D."""
 
 
 class RiskModel(Protocol):

@@ -15,6 +15,7 @@ from engine.scales import Scale
 # One point is the cut-off, and a score of 50. Each further point halves the distance to 100.
 HIGH_SCORE = 50
 NOTABLE_POINTS = 0.06
+NOTABLE_FALL = 0.02  # a fall earns few points, yet staff can act on it early
 ENOUGH = (
     ("average",),
     ("courses_failed",),
@@ -60,7 +61,8 @@ class Starter(msgspec.Struct, frozen=True):
         enough = np.any([np.all([known[key] for key in keys], axis=0) for keys in ENOUGH], axis=0)
         score = np.where(enough, 100 * (1 - 0.5**points), np.nan)
         stand_ins = {key: curve.stands_in_for for key, curve in self.curves.items() if curve.stands_in_for}
-        return Prediction(score, score >= HIGH_SCORE, list(self.curves), excess, NOTABLE_POINTS, stand_ins=stand_ins)
+        notable = np.array([NOTABLE_FALL if key == "mark_fall" else NOTABLE_POINTS for key in self.curves])
+        return Prediction(score, score >= HIGH_SCORE, list(self.curves), excess, notable, stand_ins=stand_ins)
 
 
 @cache

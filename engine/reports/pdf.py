@@ -11,7 +11,10 @@ import msgspec
 import typst
 
 import resources
+from engine.language import Language
 from engine.messages import Progress
+from engine.settings import Settings
+from engine.text import shortened
 
 T = TypeVar("T")
 MOST_WORKERS = 4
@@ -35,6 +38,19 @@ def render(template: str, data: object, images: Mapping[str, bytes] | None = Non
     pdf = compiler.compile(format="pdf", pdf_tags=False)
     assert isinstance(pdf, bytes)
     return pdf
+
+
+def render_for(
+    settings: Settings,
+    language: Language,
+    template: str,
+    data: Mapping[str, object],
+    images: Mapping[str, bytes] | None = None,
+) -> bytes:
+    """On the school's paper, under its name and logo."""
+    letterhead = {"school": shortened(settings.school, 90) or "Rumbo", "logo": bool(settings.logo)}
+    images = {**(images or {}), "logo.png": settings.logo}
+    return render(template, {"paper": settings.paper, "language": language.code, **letterhead, **data}, images)
 
 
 def render_each(make: Callable[[T], bytes], items: Sequence[T], progress: Progress) -> Iterator[bytes]:

@@ -53,10 +53,7 @@ def _render(cases: Sequence[Case], wording: Wording) -> bytes:
     _, settings = wording.language.text, wording.settings
     footer = _("Confidential, for school staff. This is a prompt to offer help, not a verdict: a person decides.")
     data = {
-        "paper": settings.paper,
-        "language": wording.language.code,
         "title": _("Student report"),
-        "school": shortened(settings.school, 90) or "Rumbo",
         "footer": f"{footer} {_('This student is invented.')}" if settings.invented else footer,
         "words": {
             **wording.headings(),
@@ -66,7 +63,7 @@ def _render(cases: Sequence[Case], wording: Wording) -> bytes:
         },
         "pages": [_page(case, wording) for case in cases],
     }
-    return pdf.render("student_report.typ", data)
+    return pdf.render_for(settings, wording.language, "student_report.typ", data)
 
 
 def _page(case: Case, wording: Wording) -> dict[str, object]:

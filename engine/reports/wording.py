@@ -51,6 +51,9 @@ class Wording:
     def score(self, score: float | None) -> str:
         return "" if score is None else self.language.fixed(score, 1)
 
+    def percent(self, share: float) -> str:
+        return self.language.text("{percent}%", percent=round(100 * share))
+
     def label(self, key: str) -> str:
         """A column's name. Subjects and the school's own columns keep theirs, untranslated."""
         family, _, name = key.partition(":")

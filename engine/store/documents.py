@@ -28,23 +28,28 @@ def note_entry(db: Database, staff: str) -> None:
     db.execute("REPLACE INTO staff VALUES (?, ?)", (staff, now()))
 
 
-def cohort_fit(db: Database, term: Term) -> bytes | None:
-    row = db.execute("SELECT fit FROM cohorts WHERE year = ? AND term = ?", term).fetchone()
-    return row[0] if row else None
+def cohort_states(db: Database) -> dict[Term, bytes]:
+    return {Term(year, number): state for year, number, state in db.execute("SELECT year, term, state FROM cohorts")}
 
 
-def save_cohort_fit(db: Database, term: Term, fit: bytes) -> None:
-    db.execute("REPLACE INTO cohorts VALUES (?, ?, ?)", (*term, fit))
+def save_cohort_state(db: Database, term: Term, state: object | None) -> None:
+    db.execute("DELETE FROM cohorts WHERE year = ? AND term = ?", term)
+    if state:
+        db.execute("INSERT INTO cohorts VALUES (?, ?, ?)", (*term, msgspec.json.encode(state)))
 
 
-def model_contents(db: Database) -> dict[str, bytes]:
-    """The newest first."""
-    return dict(db.execute("SELECT version, content FROM models ORDER BY added DESC, rowid DESC"))
+def models(db: Database) -> list[tuple[str, str, str]]:
+    """Each one's version, purpose and time of adding, the newest first."""
+    return db.execute("SELECT version, purpose, added FROM models ORDER BY rowid DESC").fetchall()
 
 
 def model_content(db: Database, version: str) -> bytes:
     return db.execute("SELECT content FROM models WHERE version = ?", (version,)).fetchone()[0]
 
 
-def save_model(db: Database, version: str, content: bytes) -> None:
-    db.execute("REPLACE INTO models VALUES (?, ?, ?)", (version, now(), content))
+def save_model(db: Database, version: str, purpose: str, content: bytes) -> None:
+    db.execute("REPLACE INTO models VALUES (?, ?, ?, ?)", (version, purpose, now(), content))
+
+
+def remove_model(db: Database, version: str) -> None:
+    db.execute("DELETE FROM models WHERE version = ?", (version,))

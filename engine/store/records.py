@@ -132,6 +132,25 @@ def term_records(db: Database, term: Term, only: int | None = None) -> dict[int,
     return dict(sorted(records.items()))
 
 
+def keyed(db: Database, terms: dict[Term, dict[int, Record]]) -> list[Record]:
+    """The records as rows with their year, term and protected traits.
+
+    `student_id` is the workspace's own number, which never changes. The school's code may.
+    """
+    students = {student for found in terms.values() for student in found}
+    lasting = {
+        student: {key: value for key, value in _decode(content).items() if is_protected(key) or key == "name"}
+        for student, content in db.execute(
+            f"SELECT id, identity FROM students WHERE id IN {CHOSEN}", (chosen(students),)
+        )
+    }
+    return [
+        {**lasting[student], **record, "student_id": str(student), "year": float(term.year), "term": float(term.number)}
+        for term, found in terms.items()
+        for student, record in found.items()
+    ]
+
+
 def _drop_outdated(record: Record, newer: Record) -> None:
     """An older total would otherwise hide the newer counts or marks that it can be worked out from."""
     subjects = sum(key.startswith(MARK) for key in newer)

@@ -35,7 +35,7 @@ MIGRATIONS: list[list[str]] = [
             {STUDENT}, {TERM}, question TEXT NOT NULL, version INTEGER NOT NULL, value REAL NOT NULL,
             as_of TEXT NOT NULL, PRIMARY KEY (student, year, term, question),
             FOREIGN KEY (question, version) REFERENCES questions)""",
-        f"CREATE TABLE cohorts ({TERM}, fit BLOB NOT NULL, PRIMARY KEY (year, term))",
+        f"CREATE TABLE cohorts ({TERM}, state BLOB NOT NULL, PRIMARY KEY (year, term))",
         # The list's columns stand beside `result`, the whole of it, so that listing 50,000 students decodes none.
         f"""CREATE TABLE results (
             {STUDENT}, {TERM}, class_group TEXT NOT NULL, risk TEXT NOT NULL, score REAL, behaviour_class TEXT,
@@ -45,7 +45,8 @@ MIGRATIONS: list[list[str]] = [
         f"""CREATE TABLE overrides (
             {STUDENT}, {TERM}, risk TEXT NOT NULL, reason TEXT NOT NULL, staff TEXT NOT NULL, made TEXT NOT NULL,
             PRIMARY KEY (student, year, term))""",
-        "CREATE TABLE models (version TEXT PRIMARY KEY, added TEXT NOT NULL, content BLOB NOT NULL)",
+        """CREATE TABLE models (
+            version TEXT PRIMARY KEY, purpose TEXT NOT NULL, added TEXT NOT NULL, content BLOB NOT NULL)""",
     ],
 ]
 FORMAT = len(MIGRATIONS)

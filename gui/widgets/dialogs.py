@@ -16,12 +16,18 @@ class Dialog(QDialog):
     """`act` may raise RumboError, which is shown in place. Without `act` there is only a Close button."""
 
     def __init__(
-        self, parent: QWidget, title: str, *content: Item, verb: str = "", act: Callable[[], object] | None = None
+        self,
+        parent: QWidget,
+        title: str,
+        *content: Item,
+        verb: str = "",
+        act: Callable[[], object] | None = None,
+        width: int = 480,
     ) -> None:
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(title)
-        self.setMinimumWidth(480)
+        self.setMinimumWidth(width)
         self._act = act
         self.problem = Remark()
         buttons = [button(_("Cancel") if act else _("Close"), self.reject)]
@@ -31,7 +37,7 @@ class Dialog(QDialog):
             column(label(title, "heading"), *content, self.problem, row(STRETCH, *buttons), margin=theme.PAGE)
         )
         buttons[-1].setDefault(True)
-        self.resize(480, self.heightForWidth(480))
+        self.resize(width, self.heightForWidth(width))
 
     def _confirm(self) -> None:
         try:

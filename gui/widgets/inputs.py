@@ -5,12 +5,12 @@ from typing import Any
 
 from PySide6.QtCore import QLocale, Qt
 from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QLineEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QLineEdit, QToolButton, QVBoxLayout, QWidget
 
 from gui import theme
 from gui.icons import icon
 from gui.widgets.basics import column, label
-from gui.words import language
+from gui.words import _, language
 
 
 def text_field(name: str, text: str = "", *, hint: str = "", secret: bool = False) -> QLineEdit:
@@ -27,6 +27,8 @@ def search_field(name: str) -> QLineEdit:
     field = text_field(name, hint=name)
     field.addAction(icon("search"), QLineEdit.ActionPosition.LeadingPosition)
     field.setClearButtonEnabled(True)
+    for inner in field.findChildren(QToolButton):
+        inner.setAccessibleName(_("Clear the search") if inner.defaultAction().objectName() else name)
     return field
 
 
@@ -82,10 +84,10 @@ class Choice(QComboBox):
     def offer(self, options: Iterable[tuple[Any, str]], value: Any = None) -> None:
         """Replaces the options, without a signal."""
         pairs = list(options)
-        self._values = [each for each, _ in pairs]
+        self._values = [pair[0] for pair in pairs]
         self.blockSignals(True)
         self.clear()
-        self.addItems([text for _, text in pairs])
+        self.addItems([pair[1] for pair in pairs])
         self.choose(value)
         self.blockSignals(False)
 

@@ -77,9 +77,11 @@ class Table(QTableView):
         if (current := self.current()) is not None:
             self.opened.emit(current)
 
-    def fit_height(self) -> "Table":
+    def fit_height(self, rows: int | None = None) -> "Table":
         """For a short table inside a scrolling page."""
-        self.setFixedHeight(self.horizontalHeader().sizeHint().height() + ROW_HEIGHT * self.rows.rowCount() + 6)
+        self.setFixedHeight(
+            self.horizontalHeader().sizeHint().height() + ROW_HEIGHT * (rows or self.rows.rowCount()) + 6
+        )
         return self
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

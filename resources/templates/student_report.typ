@@ -15,7 +15,6 @@
   grid(columns: (1fr, 170pt), column-gutter: 10pt, row-gutter: 11pt, ..items.map(item => (item.text, bar(item))).flatten())
 }
 
-#let tick = box(width: 8pt, height: 8pt, stroke: 0.7pt + ink)
 #let ruled = {
   section(words.notes)
   block(height: 1fr, width: 100%, clip: true, stack(..range(14).map(_ => box(width: 100%, height: 24pt, stroke: (bottom: 0.4pt + rule)))))

@@ -10,6 +10,7 @@
 
 #let small(body) = text(size: 8pt, fill: muted, body)
 #let bold(body, size: 1em) = text(weight: 600, size: size, body)
+#let tick = box(width: 8pt, height: 8pt, stroke: 0.7pt + ink)
 #let section(title) = block(above: 20pt, below: 9pt, sticky: true, text(weight: 600, size: 11pt, fill: accent, title))
 
 // Needs data.paper ("a4" or "letter") and data.language.
@@ -23,4 +24,6 @@
 }
 
 #let letterhead(school, kind) = block(width: 100%, below: 18pt, inset: (bottom: 7pt), stroke: (bottom: 1.2pt + accent),
-  grid(columns: (1fr, auto), column-gutter: 12pt, bold(school), text(fill: muted, kind)))
+  grid(columns: (auto, 1fr, auto), align: horizon,
+    if data.at("logo", default: false) { pad(right: 10pt, image("logo.png", height: 26pt)) },
+    pad(right: 12pt, bold(school)), text(fill: muted, kind)))

@@ -8,7 +8,12 @@ import pytest
 from pypdfium2 import PdfDocument
 from sklearn.metrics import roc_auc_score
 
-LIST = "Student ID,Name,Class,Average,Attendance %\n007,Ana Peña,8A,9,98\n008,=1+1,8A,4,70\n009,NA,8A,,\n010,Leo Paz,8A,85,90\n"
+LIST = """Student ID,Name,Class,Average,Attendance %
+007,Ana Peña,8A,9,98
+008,=1+1,8A,4,70
+009,NA,8A,,
+010,Leo Paz,8A,85,90
+"""
 
 
 @pytest.fixture

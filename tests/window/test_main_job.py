@@ -172,6 +172,7 @@ def test_pasted_names_are_matched_only_once_confirmed(user, tmp_path):
     user.click("Paste cells")
     user.click("Import these students")
     assert user.rows("Matches by name") == [["Muñoz, José", "José Muñoz · 8A · 007"]]
+    user.click("Tick all")
     user.click("Confirm and import")
     assert len(names(user)) == 4
     assert "9 behaviour incidents" in [row[3] for row in user.rows("Students")]

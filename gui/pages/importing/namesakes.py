@@ -47,14 +47,11 @@ def _who(roster: Roster, at: int) -> str:
 
 
 def confirm_namesakes(parent: QWidget, arrival: Arrival, go_on: Callable[[set[int]], object]) -> None:
-    """Ticked from the start, because a list with names only is most often the same class again."""
     proposals = Proposals(arrival)
-    proposals.tick_all(True)
     table = Table(_("Matches by name"), proposals, [0, 0])
     table.setMinimumSize(760, 300)
     advice = _(
-        "These rows match a student by name alone. Leave a row ticked if it is the same student; untick it to add a "
-        "new one."
+        "These rows match a student by name alone. Tick those that are the same student; the rest are added as new."
     )
     ticking = row(
         button(_("Tick all"), lambda: proposals.tick_all(True)),

@@ -175,7 +175,7 @@ class Review(QWidget):
         assert arrival
 
         def save(progress: Progress) -> Term:
-            meanings = preview.meanings_to_remember
+            meanings = preview.reading.sure_meanings
             return session.school.import_list(
                 arrival, term, source=source, as_of=as_of, accepted=accepted, meanings=meanings, progress=progress
             )

@@ -1,0 +1,121 @@
+"""A model that learned from who left: its card, its threshold and its deeper charts."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QTabWidget, QWidget
+
+from engine.evaluation.thresholds import BestF1, Capacity, Catch, Rule
+from engine.methods.model_file import StoredModel
+from engine.methods.registry import DEFAULT
+from engine.reports.document import Chart, Grid
+from engine.reports.model_card import CardContent, card_content, model_card_pdf
+from engine.reports.model_charts import CHARTS, drawn_chart
+from gui import theme
+from gui.session import Session
+from gui.widgets.basics import STRETCH, Item, bullet, button, card, column, label, row, scrolling
+from gui.widgets.blocks import chart_card, grid_table
+from gui.widgets.dialogs import Dialog
+from gui.widgets.inputs import Choice, NumberField, captioned
+from gui.words import _, language
+
+
+def start_training(session: Session, added: Callable[[StoredModel], object], method: str = DEFAULT) -> None:
+    session.tasks.run(_("Learning and testing…"), partial(session.school.models.train_on_outcomes, method), added)
+
+
+def view(session: Session, model: StoredModel) -> QWidget:
+    return card_tabs(session, model, model.version)
+
+
+def card_tabs(session: Session, model: StoredModel, version: str) -> QTabWidget:
+    """For any TrainedModel. `version` names the stored model that holds it."""
+    content, tabs = card_content(model, language()), QTabWidget()
+    tabs.addTab(_plain_words(session, model, version, content), _("In plain words"))
+    tabs.addTab(_charts(session, model), _("In more depth"))
+    groups = [grid_table(_("Errors by group"), Grid(content.group_headers, content.groups, [4, 2, 3, 3]))]
+    tabs.addTab(
+        scrolling(column(label(content.fairness), *(groups if content.groups else []), STRETCH)), _("Errors by group")
+    )
+    return tabs
+
+
+def _plain_words(session: Session, model: StoredModel, version: str, content: CardContent) -> QWidget:
+    figures: list[Item] = [
+        (card(column(label(each.value, "title"), label(each.label), label(each.interval, "small"), STRETCH, gap=2)), 1)
+        for each in content.figures[:2]
+    ]
+    actions = column(
+        button(_("Change the threshold…"), partial(_ask_threshold, session, model, version)),
+        button(_("Model card…"), partial(_print_card, session, model), glyph="printer"),
+        gap=theme.SMALL,
+    )
+    comparison = Grid(content.comparison_headers, [each.cells for each in content.comparison], [4, 2.2, 2.6, 2.8, 1.3])
+    return scrolling(
+        column(
+            label(content.verdict, "notice" if content.recommended else "caution"),
+            row(*figures, actions),
+            *([label("\n".join(content.notices), "caution")] if content.notices else []),
+            label(content.threshold),
+            label(content.comparison_title, "heading"),
+            grid_table(content.comparison_title, comparison),
+            *(label(note, "small") for note in content.comparison_notes),
+            card(*map(label, [content.influences, *content.left_out]), title=_("What it goes by")),
+            card(*map(label, [*content.testing, content.figures[2].sentence]), title=_("How it was tested")),
+            card(*(bullet("info", limit) for limit in content.limits), title=_("Before you rely on it")),
+            STRETCH,
+        )
+    )
+
+
+def _charts(session: Session, model: StoredModel) -> QWidget:
+    def card_of(name: str) -> QWidget:
+        chart = CHARTS[name]
+        return chart_card(
+            session.tasks, Chart(_(chart.title), partial(drawn_chart, name, model, language()), _(chart.caption))
+        )
+
+    shown = {name: chart.wide for name, chart in CHARTS.items() if chart.applies(model.card)}
+    narrow = [(card_of(name), 1) for name, wide in shown.items() if not wide]
+    pairs = [row(*narrow[at : at + 2]) for at in range(0, len(narrow), 2)]
+    return scrolling(column(*(card_of(name) for name, wide in shown.items() if wide), *pairs, STRETCH))
+
+
+def _print_card(session: Session, model: StoredModel) -> None:
+    from gui.widgets.preview import preview
+
+    settings = session.school.settings
+    preview(
+        session.window, _("Model card"), lambda _p: model_card_pdf(model, language(), settings.paper, settings.school)
+    )
+
+
+def _ask_threshold(session: Session, model: StoredModel, version: str) -> None:
+    students = len(session.school.rows(session.terms[-1])) if session.terms else model.card.cohort
+    aims = [(BestF1, _("Balance false alarms and missed leavers")), (Capacity, _("As many students as staff can see"))]
+    aim = Choice(_("Who counts as high risk"), [*aims, (Catch, _("Catch a share of the leavers"))], type(model.rule))
+    fields = {
+        Capacity: NumberField(
+            _("Students that staff can see"), getattr(model.rule, "students", students // 10), 1, max(students, 1)
+        ),
+        Catch: NumberField(_("Leavers to catch"), 100 * getattr(model.rule, "share", 0.8), 1, 100, suffix="%"),
+    }
+
+    def follow_aim() -> None:
+        for kind, field in fields.items():
+            field.setEnabled(kind is aim.value())
+
+    def change() -> None:
+        rules: dict[type, Rule] = {
+            Capacity: Capacity(int(fields[Capacity].number()), students),
+            Catch: Catch(fields[Catch].number() / 100),
+        }
+        rule = rules.get(aim.value(), BestF1())
+        model.with_threshold(rule)  # a refusal shows here, in the dialog
+        work = partial(session.school.models.set_threshold, version, rule)
+        session.change(_("Assessing again…"), work, partial(session.go, "models"))
+
+    aim.currentIndexChanged.connect(follow_aim)
+    follow_aim()
+    content = (captioned(aim), row(*map(captioned, fields.values())))
+    Dialog(session.window, _("Change the threshold"), *content, verb=_("Change"), act=change).open()

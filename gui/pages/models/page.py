@@ -1,0 +1,165 @@
+"""The Models page: the school's models, which are in use, and training new ones."""
+
+import importlib
+from functools import partial
+from types import ModuleType
+from typing import Any
+
+from PySide6.QtWidgets import QListWidget, QWidget
+
+from engine.messages import Message, Progress
+from engine.methods.model_file import StoredModel, encode_model, load_model
+from engine.school_models import Shelved
+from gui import theme
+from gui.pages.models.starter import starter_view
+from gui.session import Page, Session
+from gui.widgets.basics import STRETCH, Slot, button, card, column, label, panel, row
+from gui.widgets.dialogs import Dialog, ask_for_files, confirm
+from gui.words import _, language, say
+
+
+def kinds() -> dict[str, tuple[str, str]]:
+    """Each purpose's name, and what it needs. Its module here has the same name as the purpose."""
+    return {
+        "outcome": (
+            _("From who left"),
+            _("Learns from recorded outcomes, and gives each student a chance of leaving."),
+        ),
+        "history": (
+            _("From student histories"),
+            _("Works out who did not come back from several years of class lists."),
+        ),
+        "strain": (_("Strain network"), _("Learns the strain label from the questionnaire. It needs no outcomes.")),
+        "classes": (_("Behaviour classes"), _("Learns to give a class from A to D from the questionnaire alone.")),
+    }
+
+
+def _module(purpose: str) -> ModuleType:
+    return importlib.import_module(f"gui.pages.models.{purpose}")
+
+
+class ModelsPage(Page):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._shelf: list[Shelved] = []
+        self._wanted: str | None = None
+        self._list = QListWidget()
+        self._list.setAccessibleName(_("Models"))
+        self._list.setFixedWidth(215)
+        self._list.setWordWrap(True)
+        self._list.currentRowChanged.connect(self._show_model)
+        self._detail = Slot()
+        learn = button(_("Learn from who left"), partial(self._train, "outcome"), "primary", "brain")
+        heading = row(
+            (label(_("Models"), "title"), 1),
+            button(_("Open a model file…"), self._open_file, "quiet"),
+            button(_("Other ways to train…"), self._offer_kinds),
+            learn,
+        )
+        self.setLayout(column(heading, (row(self._list, (self._detail, 1), gap=theme.LARGE), 1), gap=theme.LARGE))
+        self.setFocusProxy(self._list)
+
+    def present(self, subject: Any) -> None:
+        """A model's version."""
+        if subject:
+            self._wanted = subject
+            self.outdate()
+
+    def refresh(self) -> None:
+        self._shelf = self.session.school.models.shelf()
+        in_use = _("In use")
+        lines = [(_("Starter"), _("Ships with Rumbo") if self._trained_risk_in_use() else in_use)]
+        lines += [
+            (kinds()[each.purpose][0], in_use if each.active else language().date(each.added)) for each in self._shelf
+        ]
+        versions = [None, *(each.version for each in self._shelf)]
+        self._list.blockSignals(True)
+        self._list.clear()
+        self._list.addItems(["\n".join(line) for line in lines])
+        self._list.setCurrentRow(versions.index(self._wanted) if self._wanted in versions else 0)
+        self._list.blockSignals(False)
+        self._show_model()
+
+    def _trained_risk_in_use(self) -> bool:
+        return any(each.active and each.purpose != "classes" for each in self._shelf)
+
+    def _show_model(self) -> None:
+        session, at = self.session, self._list.currentRow()
+        shelved = self._shelf[at - 1] if at > 0 else None
+        self._wanted = shelved.version if shelved else None
+        if shelved is None:
+            going_back = [button(_("Go back to the starter"), partial(self._use, "risk", None))]
+            heading = row((label(_("Starter"), "heading"), 1), *(going_back if self._trained_risk_in_use() else []))
+            session.tasks.load(
+                self, lambda _p: None, lambda _r: self._detail.put(panel(column(heading, (starter_view(session), 1))))
+            )
+            return
+
+        def load(progress: Progress) -> tuple[ModuleType, StoredModel]:
+            return _module(shelved.purpose), session.school.models.get(shelved.version)
+
+        def show(loaded: tuple[ModuleType, StoredModel]) -> None:
+            module, model = loaded
+            self._detail.put(panel(column(self._actions(shelved, model), (module.view(session, model), 1))))
+
+        self._detail.put(label(_("Loading…"), "muted", centred=True))
+        session.tasks.load(self, load, show)
+
+    def _actions(self, shelved: Shelved, model: StoredModel) -> QWidget:
+        session, role = self.session, "classes" if shelved.purpose == "classes" else "risk"
+        if shelved.active:
+            use = button(_("Stop using it"), partial(self._use, role, None))
+        else:
+            use = button(_("Use this model…"), partial(self._ask_to_use, role, shelved, model), glyph="check")
+        name = column(label(kinds()[shelved.purpose][0], "heading"), label(shelved.version, "small"), gap=0)
+        exporting = partial(session.save_file, f"{shelved.version}.rumbo", lambda _p: encode_model(model))
+        deleting = partial(session.change, _("Saving…"), lambda _p: session.school.models.remove(shelved.version))
+        question = _("Delete this model?"), _("It cannot be brought back, unless you have exported it."), _("Delete")
+        delete = button(_("Delete…"), lambda: confirm(self, *question, deleting), "quiet")
+        return panel(row((name, 1), delete, button(_("Export…"), exporting, "quiet"), use, gap=theme.SMALL))
+
+    def _ask_to_use(self, role: str, shelved: Shelved, model: StoredModel) -> None:
+        def ask(cautions: list[Message]) -> None:
+            lines = [
+                _(
+                    "The latest term is assessed again. Earlier terms keep their results, and you can go back at any "
+                    "time."
+                )
+            ]
+            if shelved.purpose == "strain":
+                lines.insert(
+                    0, _("This marks about half of your students as high risk. It measures strain, not who will leave.")
+                )
+            elif role == "risk" and not model.card.recommended:
+                lines.insert(0, _("Rumbo does not recommend this model: it has not been shown to beat the one in use."))
+            text = "\n\n".join([*lines, *map(say, cautions)])
+            confirm(self, _("Use this model?"), text, _("Use it"), partial(self._use, role, shelved.version))
+
+        self.session.tasks.run(_("Checking…"), lambda _p: self.session.school.models.cautions(shelved.version), ask)
+
+    def _use(self, role: str, version: str | None) -> None:
+        self.session.change(_("Assessing again…"), partial(self.session.school.models.activate, role, version))
+
+    def _offer_kinds(self) -> None:
+        def choose(purpose: str) -> None:
+            dialog.accept()
+            self._train(purpose)
+
+        cards = [
+            card(row((label(need, "muted"), 1), button(name, partial(choose, purpose))))
+            for purpose, (name, need) in kinds().items()
+            if purpose != "outcome"
+        ]
+        dialog = Dialog(self, _("Other ways to train"), *cards, STRETCH, width=640)
+        dialog.open()
+
+    def _train(self, purpose: str) -> None:
+        _module(purpose).start_training(self.session, self._keep)
+
+    def _keep(self, model: StoredModel) -> None:
+        self._wanted = model.version
+        self.session.change(_("Saving…"), lambda _p: self.session.school.models.add(model))
+
+    def _open_file(self) -> None:
+        if paths := ask_for_files(self, _("Choose a Rumbo model")):
+            self.session.tasks.run(_("Reading…"), lambda _p: load_model(paths[0]), self._keep)

@@ -1,0 +1,81 @@
+"""The Overview page: the school or one group at a glance, and its data explored."""
+
+import importlib
+
+from PySide6.QtWidgets import QStackedWidget, QTabWidget
+
+from engine.messages import Progress
+from engine.overview import Overview, make_overview
+from engine.reports.document import Block
+from gui.session import Page, Session
+from gui.widgets.basics import Slot, button, column, empty_state, label, panel, row, scrolling
+from gui.widgets.blocks import show_blocks
+from gui.widgets.inputs import Choice
+from gui.words import _
+
+HISTORIES = 2
+
+
+class OverviewPage(Page):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._overview: Overview | None = None
+        self._group = Choice(_("Group"), [(None, _("The whole school"))])
+        self._group.setMaximumWidth(240)
+        self._group.currentIndexChanged.connect(self.refresh)
+        self.tabs, self._slots = QTabWidget(), [Slot(), Slot(), Slot()]
+        for slot, title in zip(self._slots, (_("Risk and classes"), _("The data"), _("Histories")), strict=True):
+            self.tabs.addTab(slot, title)
+        self.tabs.currentChanged.connect(self._show_histories)
+        self._report = button(_("Report…"), self._print, "primary", "printer")
+        self._views = QStackedWidget()
+        self._views.addWidget(
+            panel(column(row((label(_("Overview"), "title"), 1), self._group, self._report), (self.tabs, 1)))
+        )
+        importing = button(_("Import a class list"), lambda: session.go("import"), "primary", "upload")
+        advice = _("Once there are students, this page shows risk by group and over time.")
+        self._views.addWidget(empty_state("chart-column", _("Start with a class list"), advice, importing))
+        self.setLayout(column(self._views))
+        self.setFocusProxy(self.tabs)
+
+    def refresh(self) -> None:
+        session, term, group, wording = self.session, self.session.term, self._group.value(), self.session.wording
+        self._views.setCurrentIndex(0 if session.terms else 1)
+        if not session.terms:
+            return
+
+        def load(progress: Progress) -> tuple[Overview, list[list[Block]]]:
+            from engine.reports.overview_report import data_blocks, result_blocks
+
+            overview = make_overview(session.school, term, group)
+            return overview, [result_blocks(overview, wording), data_blocks(overview, wording)]
+
+        self._report.setEnabled(False)
+        for slot in self._slots:
+            slot.put(label(_("Loading…"), "muted", centred=True))
+        session.tasks.load(self, load, self._show)
+
+    def _show(self, loaded: tuple[Overview, list[list[Block]]]) -> None:
+        self._overview = overview = loaded[0]
+        self._group.offer(
+            [(None, _("The whole school")), *((group, group) for group in overview.groups)], overview.group
+        )
+        self._report.setEnabled(True)
+        for slot, blocks in zip(self._slots, loaded[1], strict=False):
+            slot.put(scrolling(show_blocks(self.session.tasks, blocks)))
+        self._show_histories()
+
+    def _show_histories(self) -> None:
+        """Built only when looked at, since it is slow to load."""
+        if self.tabs.currentIndex() == HISTORIES:
+            view = importlib.import_module("gui.pages.overview.histories").view
+            self._slots[HISTORIES].put(view(self.session, self._group.value()))
+
+    def _print(self) -> None:
+        from engine.reports.overview_report import overview_pdf
+        from gui.widgets.preview import preview
+
+        overview, wording = self._overview, self.session.wording
+        if overview:
+            title = _("Class report") if overview.group else _("School report")
+            preview(self.session.window, title, lambda _p: overview_pdf(overview, wording))
