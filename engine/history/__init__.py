@@ -1,0 +1,1 @@
+"""Student histories: trajectories, who did not come back, and the model that learns from both."""

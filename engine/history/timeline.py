@@ -1,0 +1,51 @@
+"""One student's years, for their page and their report."""
+
+import msgspec
+import numpy as np
+
+from engine.history.enrolments import settled
+from engine.history.events import CHRONIC_ABSENCE, inconsistencies, repeated, years_away
+from engine.history.ledger import Ledger
+from engine.history.years import Years
+from engine.messages import Message, message
+from engine.roster import Roster
+from engine.scales import Scale
+
+
+class YearEntry(msgspec.Struct, frozen=True):
+    year: int
+    level: str
+    group: str
+    school: str
+    average: float | None
+    attendance: float | None
+    events: list[Message]
+
+
+def timeline(past: Roster, scale: Scale | None) -> list[YearEntry]:
+    """An entry for each year in which the student has a record, oldest first."""
+    ledger = settled(Ledger.of(past, np.zeros(past.size, dtype=np.int32)))
+    if not ledger.size:
+        return []
+    years = Years(ledger, scale)
+    happened = {
+        "changed_school": years.changes("school") > 0,
+        "repeated": repeated(years),
+        "chronic_absence": years.attendance < CHRONIC_ABSENCE,
+        "graduated": years.graduated,
+        "transferred": years.recorded("transferred"),
+        "left": years.recorded("left"),
+        **inconsistencies(years),
+    }
+    places = [years.latest(key).decoded() for key in ("level", "group", "school")]
+    entries = []
+    for row, away in enumerate(years_away(years).astype(int).tolist()):
+        events = [message("event_gap", count=away)] if away else []
+        events += [message(f"event_{name}") for name, flags in happened.items() if flags[row]]
+        level, group, school = (place[row] if isinstance(place[row], str) else "" for place in places)
+        average, attendance = (
+            None if np.isnan(values[row]) else round(float(values[row]), 2)
+            for values in (years.average, years.attendance)
+        )
+        entries.append(YearEntry(int(years.year[row]), level, group, school, average, attendance, events))
+    return entries
