@@ -1,49 +1,59 @@
-"""`rumbo train`: a model from a file that says who left."""
+"""`rumbo train`: a model from a file that says who left, or one of the two networks that need no outcomes."""
 
 from argparse import Namespace
 
 from msgspec.structs import replace
 
-from engine.cli.console import LANGUAGE, note, show_progress
+from engine.cli.console import LANGUAGE, show_progress
+from engine.cli.train_files import headers_of, key_of, later_meanings, note_problems, print_lines
+from engine.cli.train_networks import train_on_classes, train_on_strain
 from engine.evaluation.thresholds import BestF1, Capacity, Catch, Rule
-from engine.fields import is_identity, is_protected
 from engine.files import write_whole
-from engine.importing.findings import Column
-from engine.importing.reading import Choices, Reading, read_files
+from engine.importing.reading import Choices, read_files
 from engine.messages import RumboError, part_of
-from engine.methods.inputs import spelling
 from engine.methods.model_file import encode_model, load_model
-from engine.methods.trained import TrainedModel, is_place
+from engine.methods.trained import TrainedModel
 from engine.reports.model_card import card_content, model_card_pdf
 from engine.roster import Roster
 from engine.training.outcomes import left_from_column
 
-PROBLEMS_SHOWN = 20
-HEADERS_SHOWN = 15
+NETWORKS = ("dnn", "dnn-paper")
 
 
 def run(arguments: Namespace) -> None:
     _check_outputs(arguments)
+    if sum(map(bool, (arguments.outcome, arguments.classes, arguments.grid, arguments.history))) > 1:
+        raise RumboError("training_targets_clash")
+    if arguments.preset == "paper" and not (arguments.classes or arguments.grid):
+        if arguments.method not in NETWORKS:
+            raise RumboError("training_option_unused", option="--preset")
+        arguments.method = "dnn-paper"
     if arguments.history:
         from engine.cli.train_history import train_history
 
         train_history(arguments, _rule(arguments))
-        return
-    if not (arguments.outcome and arguments.left):
+    elif arguments.outcome and arguments.left:
+        _train_on_outcomes(arguments)
+    elif arguments.classes or arguments.grid:
+        train_on_classes(arguments)
+    elif arguments.method in NETWORKS and not arguments.outcome:
+        train_on_strain(arguments)
+    else:
         raise RumboError("training_needs_target")
+
+
+def _train_on_outcomes(arguments: Namespace) -> None:
     rule = _rule(arguments)
     active = load_model(arguments.against) if arguments.against else None
     # The model in use must find its columns, but what it ignored is open to the new one.
     pinned = {header: meaning for header, meaning in active.meanings.items() if meaning != "ignore"} if active else {}
     choices = Choices(meanings={**pinned, arguments.outcome: "own|text"})
     reading = read_files([arguments.file], arguments.scale, choices, part_of(show_progress, 0, 0.2))
-    outcome = _column(reading, arguments.outcome)
+    outcome = key_of(reading, arguments.outcome)
     columns = dict(reading.roster.columns)
-    cells = columns.pop(outcome.key or "", reading.roster.texts(""))
+    cells = columns.pop(outcome, reading.roster.texts(""))
     left = left_from_column(cells, arguments.outcome, arguments.left)
-    ignore, keep = (
-        {_column(reading, name).key or "" for name in names} for names in (arguments.ignore, arguments.keep)
-    )
+    ignore, keep = ({key_of(reading, name) for name in names} for names in (arguments.ignore, arguments.keep))
 
     from engine.training.pipeline import train  # slow to import, so a mistyped option is refused first
 
@@ -56,18 +66,15 @@ def run(arguments: Namespace) -> None:
         rule=rule,
         ignore=ignore,
         keep=keep,
-        headers={column.key: column.header for column in reading.columns if column.key},
+        headers=headers_of(reading),
         progress=part_of(show_progress, 0.2, 1),
     )
     leaks = {entry.key for entry in model.card.left_out if entry.why.startswith("outcome")}
-    model = replace(model, meanings=_meanings(reading, {outcome.key or "", *ignore, *leaks}))
+    model = replace(model, meanings=later_meanings(reading, {outcome, *ignore, *leaks}))
     write_whole(arguments.out, encode_model(model))
     if arguments.card:
         write_whole(arguments.card, model_card_pdf(model, LANGUAGE, arguments.paper, arguments.school))
-    for problem in reading.problems[:PROBLEMS_SHOWN]:
-        note(f"{LANGUAGE.say(problem.where)}: {LANGUAGE.say(problem.message)}")
-    if (unshown := len(reading.problems) - PROBLEMS_SHOWN) > 0:
-        note(LANGUAGE.text("{count} more problems; `rumbo read` lists them.", count=unshown))
+    note_problems(reading)
     _print_summary(model)
 
 
@@ -87,25 +94,9 @@ def _rule(arguments: Namespace) -> Rule:
     return BestF1() if arguments.catch is None else Catch(arguments.catch / 100)
 
 
-def _column(reading: Reading, header: str) -> Column:
-    for same in (str, spelling):
-        for column in reading.columns:
-            if same(column.header) == same(header):
-                return column
-    headers = [column.header for column in reading.columns[:HEADERS_SHOWN]]
-    raise RumboError("training_column_absent", column=header, headers=headers)
-
-
-def _meanings(reading: Reading, unused: set[str]) -> dict[str, str]:
-    """A later file is read without the unused columns, so that nothing is worked out from them."""
-    dropped = {key for key in unused if not (is_identity(key) or is_place(key) or is_protected(key))}
-    return reading.meanings | {column.header: "ignore" for column in reading.columns if column.key in dropped}
-
-
 def _print_summary(model: TrainedModel) -> None:
     content = card_content(model, LANGUAGE)
     lines = [content.verdict, *content.notices, *(figure.sentence for figure in content.figures), content.threshold]
     lines += [row.sentence for row in content.comparison[1:]]
     lines += [*content.testing, content.influences, *content.left_out, content.made_by]
-    for line in lines:
-        print("".join(filter(str.isprintable, line)))  # a control character in a header must not reach the terminal
+    print_lines(lines)

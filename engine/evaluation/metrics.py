@@ -28,6 +28,15 @@ def leavers_by_list_size(left: Numbers, scores: Numbers) -> tuple[Numbers, Numbe
     return np.append(0.0, np.bincount(places).cumsum()), np.append(0.0, np.bincount(places, left).cumsum())
 
 
+def best_f1_cut(labels: Numbers, scores: Numbers) -> float:
+    """Midway between two scores, so that those above it give the best F1. Of equal cuts, the middle one."""
+    sizes, caught = leavers_by_list_size(labels, scores)
+    f1, distinct = (caught / (sizes + labels.sum()))[1:], np.unique(scores)[::-1]
+    cuts = (distinct + np.append(distinct[1:], distinct[-1] - 1)) / 2
+    best = np.flatnonzero(f1 == f1.max())
+    return float(cuts[best[len(best) // 2]])
+
+
 def _placements(left: Numbers, scores: Numbers) -> tuple[Numbers, Numbers]:
     """For each leaver, then each stayer: the share of the other kind that the scores put on the right side of them."""
     leavers, ranks = left == 1, rankdata(scores)

@@ -1,6 +1,7 @@
 """Which rows a model learns from, and which it is tested on."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -44,6 +45,19 @@ def student_numbers(roster: Roster) -> NDArray[np.intp]:
     return np.unique(numbers, return_inverse=True)[1]
 
 
+def latest_rows(roster: Roster, usable: Flags) -> NDArray[np.intp]:
+    """Each student's latest usable row, so that nobody is both learned from and tested on."""
+    students = student_numbers(roster)
+    order = np.lexsort((np.nan_to_num(roster.numbers("term")), np.nan_to_num(roster.numbers("year")), students))
+    order = order[usable[order]]
+    return order[np.diff(students[order], append=-1) != 0]
+
+
+def deal(labels: NDArray[Any], parts: int, seed: int) -> NDArray[np.intp]:
+    """A part for each row, at random, with every label spread evenly."""
+    return np.argsort(np.lexsort((np.random.default_rng(seed).random(len(labels)), labels))) % parts
+
+
 def make_split(roster: Roster, left: Numbers, students: NDArray[np.intp], seed: int = 0) -> Split:
     years = np.nan_to_num(roster.numbers("year"))
     # Each student counts once a year, at the first term. A leaver's last term would give away when they left.
@@ -52,8 +66,7 @@ def make_split(roster: Roster, left: Numbers, students: NDArray[np.intp], seed: 
     counted[order[1:]] = (np.diff(students[order]) != 0) | (np.diff(years[order]) != 0)
 
     ever_left = np.bincount(students, left) > 0
-    dealt = np.lexsort((np.random.default_rng(seed).random(len(ever_left)), ever_left))
-    folds = (np.argsort(dealt) % FOLDS)[students]
+    folds = deal(ever_left, FOLDS, seed)[students]
 
     latest = years == years.max()
     earlier = (years > 0) & ~latest

@@ -59,3 +59,11 @@ def fit_screen(features: dict[str, Numbers]) -> Screen | None:
     screen = Screen(keys, len(table), centre.tolist(), spread.tolist(), axes.tolist())
     divergence = screen.divergence(table)
     return msgspec.structs.replace(screen, limit=round(float(divergence.mean() + DEVIATIONS * divergence.std()), 9))
+
+
+def outlying_rows(table: Numbers) -> Flags:
+    """The rows of a table without gaps that a screen fitted on it marks. None, where no screen can be fitted."""
+    screen = fit_screen({str(place): values for place, values in enumerate(table.T)}) if table.size else None
+    if screen is None:
+        return np.zeros(len(table), dtype=bool)
+    return screen.divergence(table[:, [int(key) for key in screen.keys]]) > screen.limit

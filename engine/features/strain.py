@@ -18,9 +18,13 @@ EQUAL_WEIGHTS = [0.5] * len(INPUTS)
 
 
 def strain_inputs(roster: Roster, scale: Scale | None) -> Numbers:
+    return turned_inputs(roster, mark_margin(roster, scale))
+
+
+def turned_inputs(roster: Roster, marks: Numbers) -> Numbers:
     """More is worse in every column. A row is blank unless it has stress and two of the other three."""
     get = roster.numbers
-    inputs = np.column_stack([get("stress"), -get("study_hours"), -get("sleep_hours"), -mark_margin(roster, scale)])
+    inputs = np.column_stack([get("stress"), -get("study_hours"), -get("sleep_hours"), -marks])
     inputs[np.isnan(inputs[:, 0]) | (np.isnan(inputs).sum(axis=1) > 1)] = np.nan
     return inputs
 

@@ -13,6 +13,8 @@ METHODS = {
     DEFAULT: ("engine.methods.blend", "Blend"),
     "additive": ("engine.methods.additive", "Additive"),
     "trees": ("engine.methods.boosted", "BoostedTrees"),
+    "dnn": ("engine.methods.dnn", "Dnn"),
+    "dnn-paper": ("engine.methods.dnn", "PaperDnn"),
 }
 
 

@@ -7,10 +7,11 @@ import numpy as np
 
 from engine.methods.stored_curves import Curves, Effect
 from engine.methods.stored_trees import Trees
+from engine.networks.stored import Network
 from engine.roster import Numbers
 
 # A new kind of part is a tagged struct with `typical`, `log_odds`, `contributions` and `suits`, added to this union.
-Part = Curves | Trees
+Part = Curves | Trees | Network
 
 
 class Scorer(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

@@ -9,20 +9,16 @@ import numpy as np
 
 from engine.evaluation.card import Card, Figure, Influence, Point
 from engine.evaluation.thresholds import BestF1, Rule
-from engine.features.derived import complete
-from engine.fields import ANSWER, FIELDS, is_mark
-from engine.messages import Message, RumboError, message
+from engine.messages import Message
 from engine.methods.contract import Prediction
 from engine.methods.inputs import Input, encode
+from engine.methods.reading import Withheld, is_place, list_notices, scale_to_use, student_cautions
 from engine.methods.scorer import Scorer
 from engine.methods.stored_curves import Effect
-from engine.roster import Flags, Numbers, Roster, is_known
+from engine.roster import Numbers, Roster
 from engine.scales import Scale
 
 NOTABLE_LOG_ODDS = 0.1
-# Shares of the model's weight: a column worth a caution, and as much as a list may lack or have in another form.
-WORTH_A_CAUTION, MOST_LACKING = 0.04, 0.25
-FEWEST_TO_JUDGE_A_LIST = 10
 
 
 class TrainedModel(msgspec.Struct, frozen=True, dict=True, forbid_unknown_fields=True):
@@ -36,12 +32,13 @@ class TrainedModel(msgspec.Struct, frozen=True, dict=True, forbid_unknown_fields
     least_known: Figure  # a student with less of the model's weight in known values gets no score
     card: Card
     rule: Rule = BestF1()
+    withheld: Withheld = msgspec.field(default_factory=Withheld)
 
     @cached_property
     def version(self) -> str:
-        reading = self.method, self.data, str(self.scale), self.meanings, self.inputs
+        reading = self.method, self.data, str(self.scale), self.meanings, self.inputs, self.withheld
         scoring = self.scorer, self.calibration, self.least_known, self.point.cut
-        return "trained-" + hashlib.sha256(msgspec.json.encode([reading, scoring])).hexdigest()[:8]
+        return version_of("trained", [reading, scoring])
 
     @property
     def keys(self) -> list[str]:
@@ -83,29 +80,12 @@ class TrainedModel(msgspec.Struct, frozen=True, dict=True, forbid_unknown_fields
             contributions=self.calibration[0] * contributions * scored[:, None],
             notable=NOTABLE_LOG_ODDS,
             probability=chance,
-            cautions=self._cautions(roster, scored),
+            cautions=student_cautions(self.inputs, self.card.influences, roster, scored),
         )
 
     def check(self, roster: Roster, scale: Scale | None) -> list[Message]:
         """What to know before scoring a whole list. Raises RumboError where the scores would be wrong."""
-        roster = self._completed(roster, scale)
-        lacking = [entry for entry in self.card.influences if _lacks(roster, entry)]
-        if sum(max(entry.weight, entry.gap_weight) for entry in lacking) > MOST_LACKING:
-            raise RumboError("model_columns_lacking", names=_names(lacking), count=len(lacking))
-        unlike, shifted = [], []
-        for entry, item in self._main_inputs():
-            present = int(is_known(roster.columns.get(item.key, roster.numbers(""))).sum())
-            if item.unlike_training(roster).sum() > max(present / 2, 2):
-                unlike.append(entry)
-            elif _has_shifted(item, roster):
-                shifted.append(entry)
-        # A new year brings new groups and levels, so those alone never refuse a list.
-        if sum(entry.weight for entry in unlike if not is_place(entry.key)) > MOST_LACKING:
-            raise RumboError("model_columns_unlike", names=_names(unlike))
-        notices = {"model_columns_absent": lacking, "model_columns_differ": unlike + shifted}
-        return [
-            message(code, names=_names(entries), count=len(entries)) for code, entries in notices.items() if entries
-        ]
+        return list_notices(self.inputs, self.card.influences, self._completed(roster, scale))
 
     def is_sound(self) -> bool:
         """May also raise RumboError, for a threshold that the card cannot meet."""
@@ -119,28 +99,11 @@ class TrainedModel(msgspec.Struct, frozen=True, dict=True, forbid_unknown_fields
         )
 
     def _completed(self, roster: Roster, scale: Scale | None) -> Roster:
-        reads_marks = any(is_mark(key) or key == "mark_fall" for key in self.keys)
-        if scale and self.scale and scale != self.scale and reads_marks:
-            raise RumboError("model_other_scale", trained=str(self.scale), given=str(scale))
-        return complete(roster, scale or self.scale)
+        return self.withheld.completed(roster, scale_to_use(self.keys, self.scale, scale))
 
-    def _main_inputs(self) -> list[tuple[Influence, Input]]:
-        plain = {item.key: item for item in self.inputs if not item.of}
-        main = [entry for entry in self.card.influences if entry.weight >= WORTH_A_CAUTION or is_mark(entry.key)]
-        return [(entry, plain[entry.key]) for entry in main if entry.key in plain]
 
-    def _cautions(self, roster: Roster, scored: Flags) -> dict[int, list[Message]]:
-        found: dict[int, dict[str, list[Influence]]] = {}
-        for entry, item in self._main_inputs():
-            unlike = item.unlike_training(roster)
-            rare_gap = np.isnan(item.read(roster)) & ~unlike & (item.fill is not None)
-            for code, rows in (("student_unlike_training", unlike), ("student_lacks_input", rare_gap)):
-                for row in np.flatnonzero(rows & scored).tolist():
-                    found.setdefault(row, {}).setdefault(code, []).append(entry)
-        return {
-            row: [message(code, names=_names(entries)) for code, entries in cautions.items()]
-            for row, cautions in found.items()
-        }
+def version_of(kind: str, content: object) -> str:
+    return f"{kind}-{hashlib.sha256(msgspec.json.encode(content)).hexdigest()[:8]}"
 
 
 def credited_keys(inputs: Sequence[Input]) -> list[str]:
@@ -163,32 +126,3 @@ def known_weight(inputs: Sequence[Input], influences: Sequence[Influence], roste
     own = [item for item in plain if not is_place(item.key)] or plain
     known = sum((weights[item.key] * item.readable(item.read(roster)) for item in own), np.zeros(roster.size))
     return known / (sum(weights[item.key] for item in own) or 1)
-
-
-def column_name(key: str) -> str:
-    """A field's English label, or a school's own header."""
-    field = FIELDS.get(key.removeprefix(ANSWER))
-    return field.label if field else key.partition(":")[2] or key
-
-
-def _names(entries: Sequence[Influence]) -> list[str]:
-    return [column_name(entry.key) for entry in entries[:8]]
-
-
-def is_place(key: str) -> bool:
-    return key in FIELDS and FIELDS[key].role == "place"
-
-
-def _lacks(roster: Roster, entry: Influence) -> bool:
-    """A short list may be all gaps by chance, in a column that often has them."""
-    is_blank = entry.key not in roster.columns or not is_known(roster.columns[entry.key]).any()
-    return is_blank and min(abs(entry.missing), 1) ** roster.size < 0.01
-
-
-def _has_shifted(item: Input, roster: Roster) -> bool:
-    """Nine in ten of the list lie to one side of the middle half of training, as marks on another scale would."""
-    values = item.read(roster)
-    values = values[~np.isnan(values)]
-    if not item.usual or len(values) < FEWEST_TO_JUDGE_A_LIST:
-        return False
-    return bool(max(np.mean(values < item.usual[1]), np.mean(values > item.usual[2])) >= 0.9)

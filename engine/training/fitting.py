@@ -13,6 +13,7 @@ from engine.evaluation.splits import FOLDS, Split
 from engine.messages import Cancelled, Progress, RumboError
 from engine.methods.inputs import Input, encode
 from engine.methods.learner import Learner
+from engine.networks.child import one_child
 from engine.roster import Numbers, Roster
 from engine.training.encoding import learn_inputs
 
@@ -58,7 +59,7 @@ def fit_each(
         categorical = tuple(place for place, item in enumerate(inputs) if item.categorical)
         return Fitted(inputs, method(categorical, seed).fit(encode(inputs, roster), examples.left[rows], step))
 
-    with ThreadPoolExecutor(THREADS) as pool:
+    with one_child(), ThreadPoolExecutor(THREADS) as pool:
         try:
             futures = [pool.submit(fit, job) for job in range(len(row_sets))]
             while wait(futures, PROGRESS_SECONDS).not_done:

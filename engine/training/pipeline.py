@@ -90,6 +90,7 @@ def train(
         calibration=calibration,
         least_known=round(float(np.clip(sparsest / 2, *LEAST_KNOWN_LIMITS)), 4),
         card=card,
+        withheld=selection.withheld,
     )
     progress(1)
     return model.with_threshold(rule or BestF1())

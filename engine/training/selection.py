@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -14,12 +14,13 @@ from engine.evaluation.vocabulary import WORDS, plain
 from engine.features.derived import complete
 from engine.fields import ANSWER, FIELDS, OWN, is_identity, is_protected
 from engine.methods.inputs import as_numbers, is_numeric, spellings
+from engine.methods.reading import Withheld
 from engine.roster import Numbers, Roster, is_known
 from engine.scales import Scale
 from engine.training.encoding import FEWEST_SHARING, common_words
 
 # When a row was recorded says nothing of a later student; the others only repeat a field that `complete` fills in.
-NEVER_INPUTS = {"year", "term", "outcome", "absence", *(ANSWER + key for key in FIELDS)}
+NEVER_INPUTS = {"year", "term", "outcome", "absence", "assigned_class", *(ANSWER + key for key in FIELDS)}
 _DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[/.-]\d\d?[/.-]\d{2,4}")
 
 
@@ -29,6 +30,7 @@ class Selection:
     keys: list[str]
     left_out: list[LeftOut]
     kept: list[LeftOut]
+    withheld: Withheld = field(default_factory=Withheld)
 
 
 def select_columns(
@@ -54,7 +56,8 @@ def select_columns(
         return Roster(table.size, {key: usable[key] for key in usable if not _is_leak(faults[key]) or is_kept(key)})
 
     # Before and after, so that an average is never worked out from a final mark that only stayers have.
-    full = screened(complete(screened(roster), scale))
+    given = screened(roster)
+    full = screened(complete(given, scale))
     keys = [key for key in sorted(full.columns) if _is_candidate(key) and (not faults[key] or is_kept(key))]
     named = [LeftOut(key, why, (headers or {}).get(key, "")) for key, why in faults.items() if why]
     return Selection(
@@ -62,7 +65,15 @@ def select_columns(
         keys,
         [entry for entry in named if not is_kept(entry.key)],
         [entry for entry in named if is_kept(entry.key)],
+        Withheld(
+            sorted(key for key in roster.columns if key not in given.columns and key != "outcome"),
+            [key for key in keys if _known(full, key) > _known(given, key)],
+        ),
     )
+
+
+def _known(roster: Roster, key: str) -> int:
+    return int(is_known(roster.columns[key]).sum()) if key in roster.columns else 0
 
 
 def _is_leak(why: Why | None) -> bool:

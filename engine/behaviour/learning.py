@@ -1,0 +1,83 @@
+"""The classifier's numerical steps, as one job for the child process: screen, reduction, search, network."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from engine.behaviour.backprop import Ranks
+from engine.behaviour.class_model import Ladder, ordered_chances
+from engine.behaviour.genetic import Problem, Search, search, vector_importance
+from engine.behaviour.recipe import Recipe
+from engine.behaviour.reduction import Reduction, reduce
+from engine.behaviour.scores import best_cuts, fit_chances, macro_f1
+from engine.evaluation.splits import FOLDS, deal
+from engine.features.screen import outlying_rows
+from engine.messages import Progress, part_of
+from engine.networks.stored import Layer
+from engine.roster import Flags, Numbers
+
+
+@dataclass(frozen=True)
+class Classifier:
+    layers: list[Layer]
+    ladder: Ladder | None
+    fold_f1: list[float]
+
+
+@dataclass(frozen=True)
+class Learned:
+    reduction: Reduction
+    search: Search
+    outliers: int
+    screened: bool
+    importance: Numbers | None  # by feature, where the genes are vectors
+    tested: Classifier  # has not seen the held-out students
+    final: Classifier  # the same choices, with weights learned from everyone
+
+
+def learn(
+    table: Numbers, ranks: Ranks, questions: Ranks, held_out: Flags, recipe: Recipe, seed: int, progress: Progress
+) -> Learned:
+    with threadpool_limits(1):
+        seen, seen_ranks = table[~held_out], ranks[~held_out]
+        reduction = reduce(seen, seen_ranks.astype(np.float64))
+        problem = Problem(seen, seen_ranks, int(ranks.max()) + 1, questions, reduction.loadings, recipe, seed)
+        sample = deal(seen_ranks, len(seen), seed)  # in order of class, so that even steps keep every class
+        rows = np.argsort(sample)[np.linspace(0, len(seen) - 1, min(len(seen), recipe.most_searched)).astype(np.intp)]
+        searched = replace(problem, table=seen[rows], ranks=seen_ranks[rows])
+        found = search(searched, part_of(progress, 0, 0.7))
+        genomes = found.genomes[: recipe.committee]
+        importance = None if recipe.drops_questions else vector_importance(searched, genomes[0])
+
+        outlying = outlying_rows(seen)
+        tested, screened = _fit(problem, genomes, np.ones(len(seen), dtype=bool), part_of(progress, 0.7, 0.8)), False
+        # A small class must not lose its students to the screen.
+        if outlying.any() and (np.bincount(seen_ranks, ~outlying) >= np.bincount(seen_ranks) * 0.75).all():
+            without = _fit(problem, genomes, ~outlying, part_of(progress, 0.8, 0.9))
+            if np.mean(without.fold_f1) >= np.mean(tested.fold_f1):
+                tested, screened = without, True
+        usable = np.ones(len(table), dtype=bool)
+        usable[~held_out] = ~(outlying & screened)
+        final = _fit(replace(problem, table=table, ranks=ranks), genomes, usable, part_of(progress, 0.9, 1))
+    return Learned(reduction, found, int(outlying.sum()), screened, importance, tested, final)
+
+
+def _fit(problem: Problem, genomes: Flags, usable: Flags, progress: Progress) -> Classifier:
+    """Only `usable` rows are fitted. All are validated on, by five folds that also set how sure the network is."""
+    folds, epochs, fold_f1 = deal(problem.ranks, FOLDS, problem.seed), problem.recipe.epochs, []
+    unseen = np.zeros(len(folds))
+    for fold in range(FOLDS):
+        progress(fold / (FOLDS + 1))
+        taught = folds != fold
+        outputs = problem.train(genomes, taught & usable, epochs).outputs(problem.table).mean(axis=0, dtype=np.float64)
+        unseen[~taught] = outputs[0, ~taught]
+        given = problem.classify(outputs[None], taught)[0]
+        fold_f1.append(round(float(macro_f1(problem.ranks[~taught], given[~taught], problem.classes)), 4))
+    networks, ladder = problem.train(genomes, usable, epochs), None
+    if problem.recipe.ordered:
+        slope, steps = fit_chances(unseen, problem.ranks, problem.classes)
+        outputs = networks.outputs(problem.table).mean(axis=0, dtype=np.float64)[0]
+        ladder = Ladder(best_cuts(outputs, ordered_chances(outputs, slope, steps)), slope, steps)
+    layers = [Layer(weights.round(7).tolist(), biases.round(7).tolist()) for weights, biases in networks.averaged()]
+    return Classifier(layers, ladder, fold_f1)

@@ -1,0 +1,27 @@
+"""The settings of the behaviour classifier: the paper's, and Rumbo's own."""
+
+from dataclasses import dataclass
+
+POPULATION, GENERATIONS, CROSSOVER, MUTATION = 50, 20, 0.8, 0.05
+SEARCH_FOLDS = 3
+
+
+@dataclass(frozen=True)
+class Recipe:
+    ordered: bool  # one output cut into classes, with cross-entropy and Adam; else an output a class and squared error
+    drops_questions: bool  # a gene is a question; else a singular vector
+    hidden: int
+    rate: float
+    batch: int
+    search_epochs: int
+    epochs: int
+    committee: int  # how many of the fittest candidates are averaged
+    decay: float = 0.0  # penalty on squared weights, times the number of rows
+    most_searched: int = 600  # students; the search's time grows with them
+    most_steps: int = 10**9
+
+
+PRESETS = {
+    "default": Recipe(True, True, 4, 0.1, 512, 40, 300, 10, decay=3.0, most_steps=600),
+    "paper": Recipe(False, False, 16, 0.01, 16, 100, 100, 1),
+}

@@ -1,0 +1,49 @@
+"""What every kind of `rumbo train` does with its file: finds columns, remembers meanings, reports problems."""
+
+from collections.abc import Iterable
+
+from engine.cli.console import LANGUAGE, note
+from engine.fields import is_identity, is_protected
+from engine.importing.findings import Column
+from engine.importing.reading import Reading
+from engine.messages import RumboError
+from engine.methods.inputs import spelling
+from engine.methods.reading import is_place
+
+PROBLEMS_SHOWN = 20
+HEADERS_SHOWN = 15
+
+
+def key_of(reading: Reading, header: str) -> str:
+    return _column(reading, header).key or ""
+
+
+def _column(reading: Reading, header: str) -> Column:
+    for same in (str, spelling):
+        for column in reading.columns:
+            if same(column.header) == same(header):
+                return column
+    headers = [column.header for column in reading.columns[:HEADERS_SHOWN]]
+    raise RumboError("training_column_absent", column=header, headers=headers)
+
+
+def headers_of(reading: Reading) -> dict[str, str]:
+    return {column.key: column.header for column in reading.columns if column.key}
+
+
+def later_meanings(reading: Reading, unused: set[str]) -> dict[str, str]:
+    """A later file is read without the unused columns, so that nothing is worked out from them."""
+    dropped = {key for key in unused if not (is_identity(key) or is_place(key) or is_protected(key))}
+    return reading.meanings | {column.header: "ignore" for column in reading.columns if column.key in dropped}
+
+
+def note_problems(reading: Reading) -> None:
+    for problem in reading.problems[:PROBLEMS_SHOWN]:
+        note(f"{LANGUAGE.say(problem.where)}: {LANGUAGE.say(problem.message)}")
+    if (unshown := len(reading.problems) - PROBLEMS_SHOWN) > 0:
+        note(LANGUAGE.text("{count} more problems; `rumbo read` lists them.", count=unshown))
+
+
+def print_lines(lines: Iterable[str]) -> None:
+    for line in lines:
+        print("".join(filter(str.isprintable, line)))  # a control character in a header must not reach the terminal
