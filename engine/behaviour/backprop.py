@@ -17,6 +17,7 @@ from engine.roster import Flags, Numbers
 Singles = NDArray[np.float32]
 Ranks = NDArray[np.intp]  # 0 for the best class that is learned, then 1, 2, ...
 MOMENTUM, SMOOTHING = 0.8, 0.99  # Adam's
+FIRST_DECAY, SECOND_DECAY = 40.0, 0.1  # as multiples of the gates'
 
 
 @dataclass(frozen=True)
@@ -115,16 +116,11 @@ class Trainer:
         slopes["first_bias"] = back.sum(axis=2, keepdims=True)
         slopes["weights"] = _each(first * values["gates"], self.loadings) * self.allowed
         if self.recipe.decay:
-            penalty = self.recipe.decay / students
-            slopes["gates"] = (
-                (first * ungated).sum(axis=1, keepdims=True) + penalty * GATE * values["gates"]
-            ) * self.open
-            slopes["weights"] += penalty * WEIGHT * values["weights"]
-            slopes["second"] += penalty * SECOND * values["second"]
+            penalty = self.recipe.decay / students**0.5
+            slopes["gates"] = ((first * ungated).sum(axis=1, keepdims=True) + penalty * values["gates"]) * self.open
+            slopes["weights"] += penalty * FIRST_DECAY * values["weights"]
+            slopes["second"] += penalty * SECOND_DECAY * values["second"]
         return slopes
-
-
-GATE, WEIGHT, SECOND = 1.0, 10.0, 0.1
 
 
 def _each(stack: Singles, matrix: Singles) -> Singles:

@@ -48,6 +48,7 @@ class ClassCard(msgspec.Struct, frozen=True):
     outliers: Count
     screened: bool  # the outliers were kept out of fitting
     vectors: list[Vector]
+    selected: bool  # the search's choice is used; else every question
     best_fitness: list[Figure]  # by generation
     mean_fitness: list[Figure]
     fold_f1: list[Figure]  # five folds of the students that the search saw, so on the high side

@@ -17,6 +17,8 @@ from engine.messages import Progress, part_of
 from engine.networks.stored import Layer
 from engine.roster import Flags, Numbers
 
+CHECK_PARTS = 4
+
 
 @dataclass(frozen=True)
 class Classifier:
@@ -29,6 +31,7 @@ class Classifier:
 class Learned:
     reduction: Reduction
     search: Search
+    selected: bool  # the search's choice is used; else every question
     outliers: int
     screened: bool
     importance: Numbers | None  # by feature, where the genes are vectors
@@ -43,12 +46,8 @@ def learn(
         seen, seen_ranks = table[~held_out], ranks[~held_out]
         reduction = reduce(seen, seen_ranks.astype(np.float64))
         problem = Problem(seen, seen_ranks, int(ranks.max()) + 1, questions, reduction.loadings, recipe, seed)
-        sample = deal(seen_ranks, len(seen), seed)  # in order of class, so that even steps keep every class
-        rows = np.argsort(sample)[np.linspace(0, len(seen) - 1, min(len(seen), recipe.most_searched)).astype(np.intp)]
-        searched = replace(problem, table=seen[rows], ranks=seen_ranks[rows])
-        found = search(searched, part_of(progress, 0, 0.7))
-        genomes = found.genomes[: recipe.committee]
-        importance = None if recipe.drops_questions else vector_importance(searched, genomes[0])
+        found, selected, importance = _select(problem, part_of(progress, 0, 0.7))
+        genomes = found.genomes[: recipe.committee] if selected else np.ones((1, problem.genes), dtype=bool)
 
         outlying = outlying_rows(seen)
         tested, screened = _fit(problem, genomes, np.ones(len(seen), dtype=bool), part_of(progress, 0.7, 0.8)), False
@@ -60,7 +59,30 @@ def learn(
         usable = np.ones(len(table), dtype=bool)
         usable[~held_out] = ~(outlying & screened)
         final = _fit(replace(problem, table=table, ranks=ranks), genomes, usable, part_of(progress, 0.9, 1))
-    return Learned(reduction, found, int(outlying.sum()), screened, importance, tested, final)
+    return Learned(reduction, found, selected, int(outlying.sum()), screened, importance, tested, final)
+
+
+def _select(problem: Problem, progress: Progress) -> tuple[Search, bool, Numbers | None]:
+    """The search, whether its choice is to be used, and each feature's importance where the genes are vectors.
+
+    The best of a thousand candidates is partly luck. So its questions must do no worse than all of them together, on
+    students who were kept from the search.
+    """
+    recipe = problem.recipe
+    checking = (deal(problem.ranks, CHECK_PARTS, problem.seed) == 0) & recipe.drops_questions
+    rows = np.flatnonzero(~checking)
+    rows = rows[deal(problem.ranks[rows], -(-len(rows) // recipe.most_searched), problem.seed) == 0]
+    searched = replace(problem, table=problem.table[rows], ranks=problem.ranks[rows])
+    found = search(searched, progress)
+    if not recipe.drops_questions:
+        return found, True, vector_importance(searched, found.genomes[0])
+    rivals = np.vstack([np.ones(problem.genes, dtype=bool), found.genomes[: recipe.committee]])
+    outputs = problem.train(rivals, ~checking, recipe.epochs).outputs(problem.table[checking])[:, 0].astype(np.float64)
+    with_all, with_chosen = (
+        fit_chances(each, problem.ranks[checking], problem.classes).loss
+        for each in (outputs[0], outputs[1:].mean(axis=0))
+    )
+    return found, with_chosen <= with_all, None
 
 
 def _fit(problem: Problem, genomes: Flags, usable: Flags, progress: Progress) -> Classifier:
@@ -76,7 +98,7 @@ def _fit(problem: Problem, genomes: Flags, usable: Flags, progress: Progress) ->
         fold_f1.append(round(float(macro_f1(problem.ranks[~taught], given[~taught], problem.classes)), 4))
     networks, ladder = problem.train(genomes, usable, epochs), None
     if problem.recipe.ordered:
-        slope, steps = fit_chances(unseen, problem.ranks, problem.classes)
+        slope, steps, _ = fit_chances(unseen, problem.ranks, problem.classes)
         outputs = networks.outputs(problem.table).mean(axis=0, dtype=np.float64)[0]
         ladder = Ladder(best_cuts(outputs, ordered_chances(outputs, slope, steps)), slope, steps)
     layers = [Layer(weights.round(7).tolist(), biases.round(7).tolist()) for weights, biases in networks.averaged()]

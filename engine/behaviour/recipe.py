@@ -16,12 +16,25 @@ class Recipe:
     search_epochs: int
     epochs: int
     committee: int  # how many of the fittest candidates are averaged
-    decay: float = 0.0  # penalty on squared weights, times the number of rows
+    decay: float = 0.0  # penalty on squared weights, times the root of the number of rows
     most_searched: int = 600  # students; the search's time grows with them
     most_steps: int = 10**9
 
 
 PRESETS = {
-    "default": Recipe(True, True, 4, 0.1, 512, 40, 300, 10, decay=3.0, most_steps=600),
-    "paper": Recipe(False, False, 16, 0.01, 16, 100, 100, 1),
+    "default": Recipe(
+        ordered=True,
+        drops_questions=True,
+        hidden=4,
+        rate=0.1,
+        batch=512,
+        search_epochs=40,
+        epochs=200,
+        committee=10,
+        decay=0.25,
+        most_steps=600,
+    ),
+    "paper": Recipe(
+        ordered=False, drops_questions=False, hidden=16, rate=0.01, batch=16, search_epochs=100, epochs=100, committee=1
+    ),
 }

@@ -1,5 +1,7 @@
 """F1 by class, and the cuts that turn one ordered output into classes."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.optimize import minimize
 
@@ -23,7 +25,13 @@ def by_shares(outputs: Numbers, taught_outputs: Numbers, taught: Ranks) -> Ranks
     return (outputs > cuts[..., None]).sum(axis=0)
 
 
-def fit_chances(outputs: Numbers, ranks: Ranks, classes: int) -> tuple[float, list[float]]:
+class Chances(NamedTuple):
+    slope: float
+    steps: list[float]
+    loss: float
+
+
+def fit_chances(outputs: Numbers, ranks: Ranks, classes: int) -> Chances:
     """The slope and steps of an ordinal logistic curve, from outputs that were made without these rows."""
 
     def curve(free: Numbers) -> tuple[float, list[float]]:
@@ -34,7 +42,8 @@ def fit_chances(outputs: Numbers, ranks: Ranks, classes: int) -> tuple[float, li
         return float((free[0] - 1) ** 2 - np.log(chances + 1e-12).sum())
 
     bounds = [(0.02, 5), (-50, 50), *[(0.01, 50)] * (classes - 2)]
-    return curve(minimize(loss, [1.0, -1.0, *[1.0] * (classes - 2)], method="L-BFGS-B", bounds=bounds).x)
+    best = minimize(loss, [1.0, -1.0, *[1.0] * (classes - 2)], method="L-BFGS-B", bounds=bounds)
+    return Chances(*curve(best.x), float(best.fun))
 
 
 def best_cuts(outputs: Numbers, chances: Numbers) -> list[float]:

@@ -101,6 +101,7 @@ def train_classes(
         vectors=list(
             map(Vector, reduction.variance.round(5).tolist(), reduction.significance.round(4).tolist(), fates)
         ),
+        selected=learned.selected,
         best_fitness=learned.search.best,
         mean_fitness=learned.search.mean,
         fold_f1=learned.tested.fold_f1,

@@ -68,8 +68,8 @@ def fit_networks(
 class _Trainer:
     def __init__(self, table: Numbers, labels: Numbers, rows: Rows, recipe: Recipe) -> None:
         self.recipe, self.size = recipe, len(rows)
-        share = labels[rows].mean()
-        balanced = np.where(labels == 1, 0.5 / share, 0.5 / (1 - share))
+        share = np.mean(labels[rows] >= 0.5)
+        balanced = np.where(labels >= 0.5, 0.5 / share, 0.5 / (1 - share))
         self.table, self.labels, self.weights = (tf.constant(each, tf.float32) for each in (table, labels, balanced))
         self.model = build(table.shape[1], recipe.monotone)
         self.kernels = [layer.kernel for layer in self.model.layers if isinstance(layer, keras.layers.Dense)]

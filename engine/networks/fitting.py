@@ -29,8 +29,11 @@ class FittedNetwork:
 def fit_network(
     features: list[Feature], matrix: Numbers, labels: Numbers, recipe: Recipe, seed: int, progress: Progress
 ) -> FittedNetwork:
-    """Trains with and without the SVD screen's outliers, and leaves them out only if validation is no worse."""
-    table, parts = standardised(features, matrix), deal(labels, VALIDATION_PARTS, seed)
+    """Trains with and without the SVD screen's outliers, and leaves them out only if validation is no worse.
+
+    A label may lie between 0 and 1; from a half up it counts as high.
+    """
+    table, parts = standardised(features, matrix), deal(labels >= 0.5, VALIDATION_PARTS, seed)
     validation, rows = np.flatnonzero(parts == 0), np.flatnonzero(parts > 0)
     outlying = outlying_rows(table[rows][:, [feature.kind == "number" for feature in features]])
     row_sets = [rows, rows[~outlying]] if outlying.any() else [rows]

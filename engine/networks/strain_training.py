@@ -18,6 +18,7 @@ from engine.methods.scorer import Scorer
 from engine.networks.design import learn_features
 from engine.networks.fitting import fit_network
 from engine.networks.recipe import FOR_STRAIN, PAPER
+from engine.networks.stored import sigmoid
 from engine.networks.strain_model import (
     MARKS,
     SCORE_BINS,
@@ -32,6 +33,9 @@ from engine.scales import Scale
 from engine.training.encoding import learn_inputs
 
 FEWEST_STUDENTS, FEWEST_OF_EACH = 50, 10
+# The label is graded by its distance from the middle. On 0 and 1 alone, the network gives the most strained student
+# the same score as a mildly strained one.
+STEEPNESS = 4.0
 # The 23 inputs, of which a school's network takes those that it has.
 MORE_IS_WORSE = (
     *("stress", "work_hours", "courses", "mark_fall", "academic_pressure", "sleep_stress_ratio", "work_study_ratio"),
@@ -77,7 +81,9 @@ def train_strain(
             for feature in learn_features(matrix, gaps=False)
         ]
         recipe = PAPER if preset == "paper" else FOR_STRAIN
-        fitted = fit_network(features, matrix, taught, recipe, seed, part_of(progress, 0.02, 0.98))
+        distance = label.index(answers[~held_out]) - label.middle
+        targets = taught if preset == "paper" else sigmoid(STEEPNESS * distance / distance.std())
+        fitted = fit_network(features, matrix, targets, recipe, seed, part_of(progress, 0.02, 0.98))
         network, log_odds = fitted.network, fitted.network.log_odds(matrix)
         cut = best_f1_cut(taught[fitted.validation], log_odds[fitted.validation])
         spread = max(float(np.median(np.abs(log_odds - cut))), 1e-3)

@@ -47,7 +47,7 @@ def strain_summary(model: StrainModel, language: Language) -> Summary:
     return Summary(
         _(
             "This network marks about half of the students as high risk: those under more strain than the middle "
-            "student. It has never seen who left."
+            "student. It has never seen who left. Without the questionnaire, a student's risk is unknown."
         ),
         notices,
         [Figure(_("Agrees with its own label"), _exact_percent(card.agreement.value, language), agreement)],
@@ -98,6 +98,9 @@ def class_summary(model: ClassModel, language: Language) -> Summary:
                 grid=students - card.assigned,
             ),
             _("It goes above all by: {names}.", names=[words.label(key) for key in list(card.importance)[:3]]),
+            _("It uses what the genetic search chose.")
+            if card.selected
+            else _("The genetic search's choice did worse on other students, so every question is used."),
             *_screening(card.outliers, card.screened, language),
             *_left_out(card.left_out, words),
             _("Model: {version}.", version=model.version),
