@@ -7,6 +7,7 @@ import models
 from engine.behaviour.training import train_classes
 from engine.demo import create_demo
 from engine.invented import SCALE
+from engine.language import Language
 from engine.methods.model_file import encode_model
 from engine.networks.strain_training import train_strain
 
@@ -15,7 +16,7 @@ def rebuild(folder: Path = models.FOLDER / "demo") -> None:
     for old in folder.glob("*.rumbo"):
         old.unlink()  # the demo opens them, and they may be of an older form
     with tempfile.TemporaryDirectory() as scratch:
-        school = create_demo(Path(scratch), "Demo", "Demo")
+        school = create_demo(Path(scratch), Language())
         roster = school.models.history()
     for name, train in (("strain", train_strain), ("classes", train_classes)):
         (folder / f"{name}.rumbo").write_bytes(encode_model(train(roster, SCALE)))

@@ -17,7 +17,7 @@ from engine.roster import Flags, Numbers
 Singles = NDArray[np.float32]
 Ranks = NDArray[np.intp]  # 0 for the best class that is learned, then 1, 2, ...
 MOMENTUM, SMOOTHING = 0.8, 0.99  # Adam's
-FIRST_DECAY, SECOND_DECAY = 40.0, 0.1  # as multiples of the gates'
+FIRST_DECAY, SECOND_DECAY = 100.0, 0.1  # as multiples of the gates'
 
 
 @dataclass(frozen=True)

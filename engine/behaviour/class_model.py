@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 import msgspec
 import numpy as np
@@ -17,8 +17,8 @@ from engine.networks.stored import Network, sigmoid
 from engine.roster import Numbers, Roster, Texts
 from engine.scales import Scale
 
-LETTERS = "ABCD"
 Letter = Literal["A", "B", "C", "D"]
+LETTERS: tuple[Letter, ...] = get_args(Letter)
 LEAST_KNOWN = 0.5  # of the model's weight: a student with fewer answers gets no class
 NOTABLE = 0.1  # a smaller contribution is not worth naming
 

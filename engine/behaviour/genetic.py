@@ -92,7 +92,12 @@ def _offspring(population: Flags, fitness: Numbers, random: np.random.Generator)
 
 
 def vector_importance(problem: Problem, genome: Flags) -> Numbers:
-    """The F1 lost without each chosen vector, shared among the features by their squared loadings."""
+    """The F1 lost without each chosen vector, mapped back through the loadings.
+
+    A vector's sign is arbitrary, so each is first turned to point towards the worse classes.
+    """
     chosen = np.flatnonzero(genome)
     f1 = problem.f1_by_fold(np.vstack([genome, genome & ~np.eye(len(genome), dtype=bool)[chosen]])).mean(axis=0)
-    return problem.loadings[:, chosen] ** 2 @ np.maximum(f1[0] - f1[1:], 1e-9)
+    loadings = problem.loadings[:, chosen]
+    towards_worse = np.where((problem.ranks - problem.ranks.mean()) @ problem.table @ loadings < 0, -1, 1)
+    return np.abs(loadings * towards_worse @ np.maximum(f1[0] - f1[1:], 1e-9))

@@ -28,9 +28,7 @@ QUESTION_KEYS = [key if key in FIELDS else question.column for key, question in 
 def as_letters(column: NDArray[Any]) -> Texts:
     """None for a blank, and for anything but A, B, C or D in either case."""
     words, codes = spellings(column)
-    return np.array([*(word.upper() if word.upper() in tuple(LETTERS) else None for word in words), None], object)[
-        codes
-    ]
+    return np.array([*(word.upper() if word.upper() in LETTERS else None for word in words), None], object)[codes]
 
 
 def school_labels(roster: Roster, scale: Scale | None, cutoffs: GridCutoffs) -> Texts:
@@ -46,7 +44,9 @@ def has_questionnaire(roster: Roster) -> bool:
 
 def asked_columns(roster: Roster) -> list[str]:
     """Without Rumbo's questionnaire, the grid is learned from the school's own questions, never from its own inputs."""
-    return [key for key in roster.columns if key.startswith((OWN, ANSWER)) or key in QUESTION_KEYS]
+    return [
+        key for key in roster.columns if (key.startswith((OWN, ANSWER)) or key in QUESTION_KEYS) and not is_mark(key)
+    ]
 
 
 def select_class_columns(
@@ -64,7 +64,9 @@ def select_class_columns(
         return Selection(full, keys, [], [], Withheld())
 
     def select(boundary: int, kept: Collection[str]) -> Selection:
-        return select_columns(roster, (ranks > boundary) * 1.0, scale, np.arange(roster.size), ignore, kept, headers)
+        return select_columns(
+            roster, (ranks > boundary).astype(float), scale, np.arange(roster.size), ignore, kept, headers
+        )
 
     suspects = [{entry.key for entry in select(boundary, keep).left_out} for boundary in range(ranks.max())]
     return select(0, {*keep, *(suspects[0] - set.intersection(*suspects))})

@@ -31,7 +31,7 @@ PRESETS = {
         search_epochs=40,
         epochs=200,
         committee=10,
-        decay=0.25,
+        decay=0.15,
         most_steps=600,
     ),
     "paper": Recipe(

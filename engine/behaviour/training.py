@@ -93,7 +93,7 @@ def train_classes(
     fates = np.select([reduction.main, reduction.rescued], ["kept", "rescued"], "dropped").tolist()
     card = ClassCard(
         preset=preset,
-        counts=counts,  # type: ignore[arg-type]
+        counts=counts,
         assigned=int(by_staff[rows].sum()),
         questionnaire_only=has_questionnaire(roster),
         outliers=learned.outliers,
@@ -114,7 +114,7 @@ def train_classes(
     progress(1)
     return ClassModel(
         scale, dict(meanings or {}), inputs, selection.withheld, letters, network, learned.final.ladder, card
-    )  # type: ignore[arg-type]
+    )
 
 
 def _has_answers(roster: Roster, scale: Scale | None) -> Flags:
@@ -138,6 +138,6 @@ def _importance(
 ) -> dict[str, float]:
     if by_feature is None:
         return {entry.key: entry.weight for entry in summary}
-    by_input = np.bincount([feature.source for feature in features], by_feature, len(inputs))
+    by_input = np.bincount([feature.source for feature in features], by_feature, len(inputs)).astype(float)
     shares = (by_key(inputs, by_input[None])[0] / by_input.sum()).round(6).tolist()
     return dict(sorted(zip(credited_keys(inputs), shares, strict=True), key=lambda pair: -pair[1]))

@@ -11,7 +11,7 @@ from engine.evaluation.thresholds import BestF1, Capacity, Catch, Rule
 from engine.files import write_whole
 from engine.importing.reading import Choices, read_files
 from engine.messages import RumboError, part_of
-from engine.methods.model_file import encode_model, load_model
+from engine.methods.model_file import encode_model, load_model, purpose_of
 from engine.methods.trained import TrainedModel
 from engine.reports.model_card import card_content, model_card_pdf
 from engine.roster import Roster
@@ -45,6 +45,8 @@ def run(arguments: Namespace) -> None:
 def _train_on_outcomes(arguments: Namespace) -> None:
     rule = _rule(arguments)
     active = load_model(arguments.against) if arguments.against else None
+    if active and purpose_of(active) not in ("outcome", "strain"):
+        raise RumboError("training_rival_unsuited")
     # The model in use must find its columns, but what it ignored is open to the new one.
     pinned = {header: meaning for header, meaning in active.meanings.items() if meaning != "ignore"} if active else {}
     choices = Choices(meanings={**pinned, arguments.outcome: "own|text"})

@@ -7,6 +7,7 @@ Arguments and results travel through a pipe and never touch the disk.
 import importlib
 import multiprocessing
 import os
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -108,9 +109,11 @@ def _serve(pipe: Any) -> None:
     nowhere = os.open(os.devnull, os.O_WRONLY)
     for stream in (1, 2):
         os.dup2(nowhere, stream)
+    sys.stdout = sys.stderr = os.fdopen(nowhere, "w", encoding="utf-8")  # a windowed build has neither
     with suppress(EOFError, OSError):  # the parent has gone
         while True:
-            pipe.send((True, _outcome(*pipe.recv(), lambda share: pipe.send((False, share)))))
+            job, arguments = pipe.recv()
+            pipe.send((True, _outcome(job, arguments, lambda share: pipe.send((False, share)))))
 
 
 def _outcome(job: str, arguments: tuple[object, ...], progress: Progress) -> object:

@@ -118,7 +118,7 @@ def _inputs(training: Roster) -> list[Input]:
 
 
 def _correlations(table: Numbers) -> list[list[float]]:
-    return np.corrcoef(table.T).round(3).tolist()
+    return np.atleast_2d(np.corrcoef(table.T)).round(3).tolist()
 
 
 def _low_and_high(scores: Numbers) -> tuple[int, int]:

@@ -1,4 +1,4 @@
-"""The charts and tables of the two networks' pages. Whatever shows a student comes from the workspace, not the model."""
+"""The charts and tables of the two networks' pages. What shows a student comes from the workspace, not the model."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -108,7 +108,7 @@ def class_charts(model: ClassModel, language: Language) -> dict[str, Chart]:
         "variance": Chart(
             _("Variance kept"),
             draw.columns(
-                variance, np.arange(len(card.vectors) + 1) + 0.5, _("Singular vector"), _("% of variance"), language
+                variance, np.arange(0.5, len(card.vectors) + 1), _("Singular vector"), _("% of variance"), language
             ),
             _(
                 "{share} is kept. A small vector is rescued if it tells the classes apart.",

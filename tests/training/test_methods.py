@@ -12,6 +12,7 @@ from engine.messages import Cancelled
 from engine.methods.boosted import SHARED, stored
 from engine.methods.registry import DEFAULT, METHODS, method_named
 from engine.methods.scorer import Scorer
+from engine.networks.child import one_child
 
 
 def table(size, seed):
@@ -24,8 +25,15 @@ def table(size, seed):
     return matrix, (random.random(size) < expit(log_odds)).astype(float), log_odds
 
 
-@pytest.fixture(scope="module", params=METHODS)
-def fitted(request):
+@pytest.fixture(scope="module")
+def one_import_of_tensorflow():
+    with one_child():
+        yield
+
+
+# The paper's settings are the same code as "dnn", kept for comparison and not held to its accuracy.
+@pytest.fixture(scope="module", params=[name for name in METHODS if name != "dnn-paper"])
+def fitted(request, one_import_of_tensorflow):
     return method_named(request.param)(categorical=(1,)).fit(*table(800, 0)[:2])
 
 
