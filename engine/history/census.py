@@ -16,10 +16,15 @@ Cells = tuple[Positions, Positions]  # for each student's year: its place, and i
 
 
 class Census:
-    """Each table has a row for a place, which is a level at a school, and a column for each year with records."""
+    """Each table has a row for a place, which is a level at a school, and a column for each year with records.
 
-    def __init__(self, ledger: Ledger, scale: Scale | None, progress: Progress = no_progress) -> None:
-        self._levels = int(ledger.column("level").words.alike.max()) + 1
+    With `by`, a column of words such as the programme takes the place of the level, and only students are counted.
+    """
+
+    def __init__(
+        self, ledger: Ledger, scale: Scale | None, progress: Progress = no_progress, by: str = "level"
+    ) -> None:
+        self._by, self._levels = by, int(ledger.column(by).words.alike.max()) + 1
         places = [np.unique(self._place_codes(Years(block, scale))) for block, _ in ledger.blocks()]
         self._places = np.unique(np.concatenate(places))
         self.schools = self._places // self._levels
@@ -30,12 +35,12 @@ class Census:
         for block, done in ledger.blocks():
             years = Years(block, scale)
             cells = np.ravel_multi_index(self.cells(years), shape)
-            for name, values in _tallied(years).items():
+            for name, values in (_counts(years) | (_sums(years) if by == "level" else {})).items():
                 np.add.at(self.tables[name].reshape(-1), cells, values.astype(np.float64))
             progress(done)
 
     def _place_codes(self, years: Years) -> Positions:
-        return years.latest("school").alike().astype(np.int64) * self._levels + years.latest("level").alike()
+        return years.latest("school").alike().astype(np.int64) * self._levels + years.latest(self._by).alike()
 
     def cells(self, years: Years) -> Cells:
         return np.searchsorted(self._places, self._place_codes(years)), np.searchsorted(self.years, years.year)
@@ -65,9 +70,9 @@ def quotient(part: Numbers, whole: Numbers, least: float = 1) -> Numbers:
     return np.divide(part, whole, out=np.full(part.shape, np.nan), where=whole >= least)
 
 
-def _tallied(years: Years) -> dict[str, Numbers | Flags]:
+def _counts(years: Years) -> dict[str, Numbers | Flags]:
     levels, expected = years.latest("level").alike(), ~years.graduated & ~years.recorded("transferred")
-    tallies: dict[str, Numbers | Flags] = {
+    return {
         "students": np.ones(years.size),
         "graduated": years.graduated,
         "expected": expected,
@@ -75,6 +80,10 @@ def _tallied(years: Years) -> dict[str, Numbers | Flags]:
         "moved_up": years.next_year & (levels != np.roll(levels, -1)),
         "recorded": expected & years.recorded("stayed", "left"),
     }
+
+
+def _sums(years: Years) -> dict[str, Numbers | Flags]:
+    tallies: dict[str, Numbers | Flags] = {}
     for name, values in (("average", years.average), ("attendance", years.attendance), ("age", years.age)):
         tallies[f"{name}_count"] = ~np.isnan(values)
         tallies[name] = (np.nan_to_num(values) / GRAIN).round() * GRAIN

@@ -11,20 +11,41 @@ from engine.fields import FIELDS, OWN, is_identity
 from engine.history.census import Census, quotient
 from engine.history.enrolments import DOUBLED, level_numbers
 from engine.history.events import CHRONIC_ABSENCE, inconsistency_score, repeated, years_away
-from engine.history.ledger import Positions
+from engine.history.ledger import Ledger, Positions
 from engine.history.years import Years
+from engine.messages import Progress, no_progress, part_of
 from engine.roster import Numbers, Roster
+from engine.scales import Scale
 
 Features = Iterator[tuple[str, Numbers]]
 
 # A summary of a column has the key "<summary>:<the column's key>".
-SUMMARIES = ("year_mean", "earlier_mean", "year_change", "times_changed")
+TERM_SUMMARIES = ("year_mean", "year_least")
+PEER_SUMMARIES = ("peers_left", "peers_ever_left", "peers_graduated", "peers_ever_graduated")
+SUMMARIES = (
+    *TERM_SUMMARIES,
+    *PEER_SUMMARIES,
+    "first_year",
+    "earlier_mean",
+    "year_change",
+    "times_changed",
+    "unchanged",
+)
 SUMMARISED = ("average", "courses_failed", "credits_attempted", "credits_earned", "incidents")
-MOST_OWN_SUMMARISED = 30
+MOST_OWN_SUMMARISED = 20
+MOST_GROUPINGS, MOST_GROUPS, PRIOR_STUDENTS = 3, 500, 10
 # Known only once a year is over. Part-way through, everyone would look like a student who stopped early.
 YEAR_END = {"terms_attended", "last_term", "terms_so_far", "fewer_terms", "year_credits", "credits_so_far", "term_fall"}
+YEAR_END |= {"level_graduating", "peers_graduated", "peers_ever_graduated", *TERM_SUMMARIES}
 # These take one value a school and year, so with few of those they would only name the year.
-SCHOOL_CONTEXT = {"school_leaving", "level_leaving", "school_attendance", "school_average"}
+SCHOOL_CONTEXT = {
+    *PEER_SUMMARIES,
+    "level_graduating",
+    "school_leaving",
+    "level_leaving",
+    "school_attendance",
+    "school_average",
+}
 RECENT_YEARS = 3
 FEWEST_CLASSMATES, FEWEST_FOR_A_RATE = 5, 20
 NORMAL_AS_LOGISTIC = 1.702
@@ -35,7 +56,10 @@ _SOURCES = {
     **dict.fromkeys(_FROM_MARKS, "average"),
     **dict.fromkeys(_FROM_ATTENDANCE, "attendance"),
     **dict.fromkeys(("year_credits", "credits_so_far", "year_credit_share", "credit_share"), "credits_earned"),
-    **dict.fromkeys(("levels_repeated", "years_at_level", "entry_level", "level_passed", "level_leaving"), "level"),
+    **dict.fromkeys(
+        ("levels_repeated", "years_at_level", "entry_level", "level_passed", "level_leaving", "level_graduating"),
+        "level",
+    ),
     "school_changes": "school",
     "age_for_level": "age",
 }
@@ -52,11 +76,27 @@ def source_of(key: str) -> str:
 
 
 class Trajectories:
-    """Works out the features of any block of a ledger's students, against that ledger's census."""
+    """Works out the features of any block of a ledger's students, against the whole ledger."""
 
-    def __init__(self, census: Census, wanted: Collection[str] | None = None) -> None:
-        """`wanted` names the summaries to make. Without it, they are made for the first of the school's columns."""
-        self.census, self._wanted = census, wanted
+    def __init__(
+        self,
+        ledger: Ledger,
+        scale: Scale | None,
+        wanted: Collection[str] | None = None,
+        progress: Progress = no_progress,
+    ) -> None:
+        """`wanted` names the features that a model reads. Without it, the school's first columns are summarised."""
+        own = [key for key in ledger.columns if key.startswith(OWN)]
+        grouping = [key for key in own if ledger.columns[key].is_text]
+        if wanted is None:
+            grouping = [key for key in grouping if len(ledger.columns[key].words.values) <= MOST_GROUPS]
+            self._own, grouping = own[:MOST_OWN_SUMMARISED], grouping[:MOST_GROUPINGS]
+        else:
+            self._own = [key for key in own if key in map(source_of, wanted)]
+            grouping = [key for key in grouping if any(f"{name}:{key}" in wanted for name in PEER_SUMMARIES)]
+        self.census = census = Census(ledger, scale, part_of(progress, 0, 0.7))
+        peers = {key: Census(ledger, scale, part_of(progress, 1, 1), key) for key in grouping}
+        self._peers = {key: (counts, _peer_rates(counts)) for key, counts in peers.items()}
         tables, school = census.tables, census.by_school
         self._mean = quotient(tables["average"], tables["average_count"], FEWEST_CLASSMATES)
         variance = quotient(tables["average_square"], tables["average_count"]) - self._mean**2
@@ -65,6 +105,7 @@ class Trajectories:
         self._context = {
             "school_leaving": self._leaving(school("returned"), school("expected")),
             "level_leaving": self._leaving(tables["returned"], tables["expected"]),
+            "level_graduating": 100 * quotient(tables["graduated"], tables["students"], FEWEST_FOR_A_RATE),
             "school_attendance": quotient(school("attendance"), school("attendance_count"), FEWEST_FOR_A_RATE),
             "school_average": quotient(school("average"), school("average_count"), FEWEST_FOR_A_RATE),
         }
@@ -100,19 +141,35 @@ class Trajectories:
             yield "years_failed", _count(years, years.scale.margin(years.average) < 0, years.average)
 
     def _summaries(self, years: Years) -> Features:
-        own = [key for key in years.ledger.columns if key.startswith(OWN)]
-        if self._wanted is None:
-            own = own[:MOST_OWN_SUMMARISED]
-        else:
-            own = [key for key in own if key in map(source_of, self._wanted)]
-        for key in (*SUMMARISED, *own):
+        for key in (*SUMMARISED, *self._own):
             if key in years.term_values.columns:
                 mean = years.average if key == "average" else years.mean(key)
                 yield f"year_mean:{key}", mean
+                yield f"year_least:{key}", np.fmin.reduceat(years.term_values.numbers(key), years.starts)
+                yield f"first_year:{key}", np.where(years.is_first, np.nan, mean[years.first])
                 yield f"earlier_mean:{key}", years.before(years.mean_so_far(mean))
                 yield f"year_change:{key}", mean - years.before(mean)
             elif key not in FIELDS:
                 yield f"times_changed:{key}", years.so_far(years.changes(key))
+                yield f"unchanged:{key}", years.terms_unchanged(key)
+        for key, (census, rates) in self._peers.items():
+            cells = census.cells(years)
+            yield from ((f"{name}:{key}", table[cells]) for name, table in zip(PEER_SUMMARIES, rates, strict=True))
+
+
+def _peer_rates(census: Census) -> list[Numbers]:
+    """In the order of PEER_SUMMARIES, in percent. A small group's rate is drawn towards its school's."""
+
+    def rate(part: Numbers, whole: Numbers) -> Numbers:
+        school = quotient(census.summed_by_school(part), census.summed_by_school(whole), FEWEST_FOR_A_RATE)
+        return (100 * (part + PRIOR_STUDENTS * school) / (whole + PRIOR_STUDENTS)).round(1)
+
+    tables, has_list = census.tables, census.by_school("students") > 0
+    expected, returned = (
+        np.nan_to_num(census.of_last_year(tables[name])) * has_list for name in ("expected", "returned")
+    )
+    counts = [(expected - returned, expected), (tables["graduated"], tables["students"])]
+    return [rate(*pair) for part, whole in counts for pair in ((part, whole), (part.cumsum(1), whole.cumsum(1)))]
 
 
 def _recent(years: Years, values: Numbers) -> Numbers:

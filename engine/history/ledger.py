@@ -1,6 +1,6 @@
 """Every student's terms in order, at a byte or two a cell, so that a country's fit in memory."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -99,6 +99,9 @@ class Ledger:
 
     def with_columns(self, columns: dict[str, Coded]) -> "Ledger":
         return Ledger(self.students, self.years, self.terms, columns)
+
+    def without(self, keys: Collection[str]) -> "Ledger":
+        return self.with_columns({key: column for key, column in self.columns.items() if key not in keys})
 
     def of_students(self, rows: Flags) -> "Ledger":
         """All rows of the students who have one of these."""

@@ -1,6 +1,5 @@
 """A model trained on trajectories: a trained model that also knows how to work out its columns from the past."""
 
-import hashlib
 from dataclasses import replace
 from functools import cached_property
 from typing import cast
@@ -10,8 +9,6 @@ import numpy as np
 
 from engine.evaluation.card import Figure
 from engine.evaluation.thresholds import Rule
-from engine.features.derived import complete
-from engine.history.census import Census
 from engine.history.enrolments import ledger_of
 from engine.history.features import Trajectories
 from engine.history.findings import Findings
@@ -24,7 +21,7 @@ from engine.messages import Message, RumboError, message
 from engine.methods.contract import Prediction
 from engine.methods.inputs import Input, encode
 from engine.methods.scorer import Scorer
-from engine.methods.trained import TrainedModel
+from engine.methods.trained import TrainedModel, version_of
 from engine.roster import Numbers, Roster, is_known
 from engine.scales import Scale
 
@@ -57,8 +54,7 @@ class HistoryModel(TrainedModel, frozen=True, dict=True, kw_only=True, forbid_un
 
     @cached_property
     def version(self) -> str:
-        described = msgspec.json.encode([self._first.version, self.year_end, self.corrector])
-        return "history-" + hashlib.sha256(described).hexdigest()[:8]
+        return version_of("history", [self._first.version, self.year_end, self.corrector])
 
     @cached_property
     def _first(self) -> TrainedModel:
@@ -77,7 +73,7 @@ class HistoryModel(TrainedModel, frozen=True, dict=True, kw_only=True, forbid_un
 
     def with_history(self, current: Roster, past: Roster, scale: Scale | None) -> Roster:
         """`current` with its students' trajectories. `past` holds everyone's rows, up to and including that term."""
-        ledger, scale = ledger_of(past), self.scale
+        ledger, scale = ledger_of(past).without(self.withheld.keys), self.scale
         if not (ledger.size and current.size):
             return current
         years = Years(ledger, scale)
@@ -85,7 +81,7 @@ class HistoryModel(TrainedModel, frozen=True, dict=True, kw_only=True, forbid_un
         places = {moment: row for row, moment in enumerate(moments)}
         asked = zip(current.texts("student_id").tolist(), current.numbers("year").tolist(), strict=True)
         rows = np.array([places.get(moment, -1) for moment in asked])
-        found = Trajectories(Census(ledger, scale), self.features).at(years, rows)
+        found = Trajectories(ledger, scale, self.features).at(years, rows)
         columns = {}
         for key, column in found.columns.items():
             given = current.columns.get(key)
@@ -101,7 +97,7 @@ class HistoryModel(TrainedModel, frozen=True, dict=True, kw_only=True, forbid_un
         first = self._first.predict(roster, scale)
         high, cautions = first.high, dict(first.cautions)
         if self.corrector:
-            agrees = self.corrector.fit.log_odds(complete(roster, scale or self.scale)) > self.corrector.cut
+            agrees = self.corrector.fit.log_odds(self._completed(roster, scale)) > self.corrector.cut
             for row in np.flatnonzero(high & ~agrees).tolist():
                 cautions[row] = [*cautions.get(row, ()), message("history_second_disagrees")]
             high = high & agrees

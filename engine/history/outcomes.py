@@ -12,6 +12,7 @@ from engine.roster import Flags, Numbers
 LEAST_RETURNING_TO_A_SCHOOL, LEAST_RETURNING_TO_A_LEVEL, FEWEST_TO_JUDGE = 0.4, 0.1, 10
 # A last level: most are gone a year later, and hardly anyone goes on to another.
 MOST_RETURNING_TO_A_LAST_LEVEL, MOST_MOVING_UP = 0.5, 0.1
+FEW_GRADUATES_RECORDED = 0.25  # of those gone from it; a school that records more is believed
 # Without next year's list, outcomes recorded for only a few would be mostly leavers'.
 LEAST_RECORDED = 0.8
 MAIN_TERM_SHARE = 0.25
@@ -31,7 +32,8 @@ class Outcomes:
         )
         # A school's only level may just as well be a list whose ids have all changed.
         has_others = students < (census.by_school("students") * has_list).sum(axis=1, keepdims=True)
-        self._finishing = np.broadcast_to(last_level & has_others & (pooled("graduated") < gone), has_list.shape)
+        unrecorded = census.summed_by_school(pooled("graduated")) < FEW_GRADUATES_RECORDED * gone
+        self._finishing = np.broadcast_to(last_level & has_others & unrecorded, has_list.shape)
         expected, returned = (np.where(last_level & has_others, 0, tables[name]) for name in ("expected", "returned"))
         school_share = quotient(census.summed_by_school(returned), census.summed_by_school(expected), FEWEST_TO_JUDGE)
         level_share = quotient(returned, expected, FEWEST_TO_JUDGE)

@@ -110,10 +110,17 @@ class Years:
         source = np.maximum.accumulate(np.where(np.isnan(values) & ~self.is_first, 0, np.arange(self.size)))
         return values[source]
 
-    def changes(self, key: str) -> Numbers:
-        """How often a column of words changed in each year, counting from the last term before it."""
+    def _changed(self, key: str) -> Flags:
+        """The terms in which a column of words differs from the student's last known value."""
         words, students = self.ledger.column(key).alike(), self.ledger.students
         rows = np.flatnonzero(words)
         changed = np.zeros(self.ledger.size, dtype=bool)
         changed[rows] = starts_of(words[rows]) & ~starts_of(students[rows])
-        return self.summed(changed)
+        return changed
+
+    def changes(self, key: str) -> Numbers:
+        return self.summed(self._changed(key))
+
+    def terms_unchanged(self, key: str) -> Numbers:
+        begun = np.where(self._changed(key) | starts_of(self.ledger.students), np.arange(self.ledger.size), 0)
+        return self.ends + 1.0 - np.maximum.accumulate(begun)[self.ends]

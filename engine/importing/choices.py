@@ -30,3 +30,4 @@ class Choices(msgspec.Struct, frozen=True):
     markers: dict[str, float | Literal["worst", "pass", "missing"]] = {}  # NP, EX -> the mark that it stands for
     sheets: dict[Address, bool] = {}  # Address(file, sheet) -> False to leave it out, True to read a hidden one
     name_matches: dict[Address, bool] = {}  # row -> whether it is the student of the same name in an earlier table
+    schools_apart: bool = False  # a student at two schools in one term keeps a row for each

@@ -8,21 +8,22 @@ from numpy.typing import NDArray
 
 from engine.fields import ANSWER, CONTACT, FIELDS, NATIONAL_ID, is_identity
 from engine.importing.cells import Positions, as_text
-from engine.importing.choices import Address
+from engine.importing.choices import Address, Choices
 from engine.importing.findings import Findings, Question
-from engine.importing.groups import by_period, first_rows, last_known, periods_of, stacked
+from engine.importing.groups import by_period, first_rows, last_known, numbered, periods_of, stacked
 from engine.importing.linking import id_form, id_keys, link
 from engine.importing.records import Records
 from engine.messages import Message, message
 from engine.roster import Flags, Roster, is_known
 
 
-def merge(parts: Sequence[Records], name_matches: Mapping[Address, bool], findings: Findings) -> Roster:
-    students = _link_tables(parts, name_matches, findings) if len(parts) > 1 else parts[0].students
+def merge(parts: Sequence[Records], choices: Choices, findings: Findings) -> tuple[Roster, Positions]:
+    """The roster, and the number of each row's student."""
+    students = _link_tables(parts, choices.name_matches, findings) if len(parts) > 1 else parts[0].students
     roster = stacked([part.roster for part in parts])
     if students.max() + 1 < roster.size:
-        roster = _Merger(parts, roster, students, findings).merged()
-    return _with_student_ids(roster)
+        roster, students = _Merger(parts, roster, students, findings).merged(choices.schools_apart)
+    return _with_student_ids(roster), students
 
 
 def _with_student_ids(roster: Roster) -> Roster:
@@ -113,8 +114,12 @@ class _Merger:
         part, record = self.parts[self.tables[row]], row - self.starts[self.tables[row]]
         return part.address(record), message(code, name=part.label(record), **values)
 
-    def merged(self) -> Roster:
+    def merged(self, schools_apart: bool) -> tuple[Roster, Positions]:
         roster, groups = self.roster, self.groups
+        if schools_apart and "school" in roster.columns:
+            schools = roster.texts("school")
+            schools = np.where(is_known(schools), schools, last_known(schools, groups)[groups])
+            groups = numbered(zip(groups.tolist(), schools.tolist(), strict=True))
         firsts, order = first_rows(groups), self._order()
         columns = dict(roster.columns)
         if len(firsts) < roster.size:
@@ -134,7 +139,7 @@ class _Merger:
         for key in filter(is_identity, columns.keys() - {"submitted"}):  # these hold in all of a student's terms
             if not (known := is_known(columns[key])).all():
                 columns[key] = np.where(known, columns[key], last_known(columns[key], students)[students])
-        return Roster(len(firsts), columns)
+        return Roster(len(firsts), columns), students
 
     def _report_conflicts(self, key: str, kept: NDArray[Any], compared: Flags) -> None:
         column = self.roster.columns[key]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from engine.importing.cells import Positions
 from engine.importing.choices import Address, Choices
 from engine.importing.columns import ColumnReader
 from engine.importing.findings import Column, Findings, Problem, Question
@@ -29,6 +30,7 @@ class Reading:
     problems: list[Problem]
     questions: list[Question]
     skipped: list[Address]  # rows that plainly hold no student, such as totals and signatures
+    students: Positions  # for each row of the roster: a number that one student's rows share
 
     @property
     def sure_meanings(self) -> dict[str, str]:
@@ -54,12 +56,14 @@ def read(
         if not any(part.roster.size for part in records):
             raise RumboError("import_no_students", file=source.name)
         parts += [part for part in records if part.roster.size]
-    roster = merge(parts, choices.name_matches, findings)
+    roster, students = merge(parts, choices, findings)
     if _lacks_days_held(roster):
         findings.report(parts[0].table.address(), message("days_without_total"))
     progress(1)
     meanings = reader.remembered.settled
-    return Reading(roster, findings.columns, meanings, findings.problems, findings.questions, findings.skipped)
+    return Reading(
+        roster, findings.columns, meanings, findings.problems, findings.questions, findings.skipped, students
+    )
 
 
 def read_files(

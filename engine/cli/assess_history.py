@@ -1,0 +1,93 @@
+"""`rumbo assess` with a history model: the students of the last year who have not graduated."""
+
+import io
+from argparse import Namespace
+from collections import Counter
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+
+from engine.assessment import assess
+from engine.cli.assess import write_results
+from engine.cli.console import LANGUAGE, note, show_progress
+from engine.cli.train_files import note_problems
+from engine.features.cohort import Cohort, fit_cohort
+from engine.features.derived import complete
+from engine.files import write_whole
+from engine.history.latest import LatestYear
+from engine.history.ledger import Ledger
+from engine.history.model import HistoryModel
+from engine.history.reading import read_histories
+from engine.messages import RumboError, part_of
+from engine.reports.history_list import csv_rows
+from engine.reports.history_words import HistoryWording
+from engine.reports.result_list import results_csv
+from engine.results import Case
+from engine.roster import Roster
+from engine.scales import Scale
+from engine.settings import Settings, Term
+
+_ = LANGUAGE.text
+MOST_AT_ONCE = 100_000  # students; more go to a CSV file a block at a time, and a sample of them is the cohort
+THREADS = 2
+
+
+def assess_history(arguments: Namespace, model: HistoryModel) -> None:
+    scale = arguments.scale or model.scale
+    histories = read_histories(arguments.files, scale, model.meanings, part_of(show_progress, 0, 0.35))
+    latest = LatestYear(histories.ledger, model, part_of(show_progress, 0.35, 0.45))
+    to_csv = arguments.out and arguments.out.suffix.lower() == ".csv"
+    if latest.size > MOST_AT_ONCE and (arguments.reports or not to_csv):
+        raise RumboError("history_too_many", count=latest.size, most=MOST_AT_ONCE)
+    roster = latest.sample(MOST_AT_ONCE)
+    for notice in (*model.check(roster, scale), *histories.notices):
+        note(LANGUAGE.say(notice))
+    note_problems(histories.reading)
+    wording = HistoryWording(LANGUAGE, Settings(arguments.school, scale, arguments.paper))
+    if latest.size > MOST_AT_ONCE:
+        risks = _write_blocks(latest, model, fit_cohort(complete(roster, scale), scale), wording, arguments.out)
+    else:
+        cases = _cases(roster, scale, model)
+        write_results(cases, wording, arguments.out, arguments.reports)
+        risks = Counter(case.risk for case in cases)
+    counts = {risk: risks[risk] for risk in ("high", "low", "unknown")}
+    note(_("Assessed with {model}: {high} high, {low} low, {unknown} unknown.", model=model.version, **counts))
+
+
+def _cases(roster: Roster, scale: Scale | None, model: HistoryModel) -> list[Case]:
+    terms = [
+        Term(int(year), int(term)) if term > 0 else None for year, term in roster.matrix(["year", "term"]).tolist()
+    ]
+    who = zip(*(roster.texts(key).tolist() for key in ("student_id", "name", "group")), strict=True)
+    return [
+        Case(code or "", name or "", group or "", result, term)
+        for (code, name, group), result, term in zip(who, assess(roster, scale, model), terms, strict=True)
+    ]
+
+
+def _write_blocks(
+    latest: LatestYear, model: HistoryModel, cohort: Cohort, wording: HistoryWording, out: Path
+) -> Counter[str]:
+    def rows_of(block: Ledger) -> tuple[bytes, Counter[str]]:
+        return csv_rows(latest.roster(block), model, cohort, wording)
+
+    def in_order(pool: ThreadPoolExecutor) -> Iterator[Future[tuple[bytes, Counter[str]]]]:
+        """Only a few blocks are under way at a time, which bounds the memory."""
+        waiting = []
+        for block in latest.blocks():
+            waiting.append(pool.submit(rows_of, block))
+            if len(waiting) > THREADS:
+                yield waiting.pop(0)
+        yield from waiting
+
+    risks: Counter[str] = Counter()
+    content = io.BytesIO()
+    content.write(results_csv([], wording))
+    with ThreadPoolExecutor(THREADS) as pool:
+        for future in in_order(pool):
+            rows, counts = future.result()
+            content.write(rows)
+            risks += counts
+            show_progress(0.45 + 0.55 * risks.total() / latest.size)
+    write_whole(out, content.getvalue())
+    return risks

@@ -1,0 +1,50 @@
+"""`rumbo train --history`: a model from who came back."""
+
+from argparse import Namespace
+
+from msgspec.structs import replace
+
+from engine.cli.console import LANGUAGE, note, show_progress
+from engine.cli.train_files import headers_of, key_of, note_problems, print_lines
+from engine.evaluation.thresholds import Rule
+from engine.files import write_whole
+from engine.history.findings import Options
+from engine.history.reading import read_histories
+from engine.messages import RumboError, part_of
+from engine.methods.model_file import encode_model, load_model
+from engine.methods.registry import DEFAULT
+from engine.reports.history_card import history_card_pdf, summary_lines
+
+
+def train_history(arguments: Namespace, rule: Rule) -> None:
+    if arguments.method != DEFAULT or arguments.left:
+        raise RumboError("history_option_clash", option="--left" if arguments.left else "--method")
+    for output in filter(None, (arguments.out, arguments.card)):
+        if output.resolve() in {path.resolve() for path in arguments.also}:
+            raise RumboError("output_is_input", path=str(output))
+    active = load_model(arguments.against) if arguments.against else None
+    histories = read_histories([arguments.file, *arguments.also], arguments.scale, None, part_of(show_progress, 0, 0.4))
+    reading = histories.reading
+    ignore, keep = ({key_of(reading, name) for name in names} for names in (arguments.ignore, arguments.keep))
+
+    from engine.history.training import train  # slow to import, so a mistyped option is refused first
+
+    model = train(
+        histories.ledger,
+        arguments.scale,
+        Options(arguments.select, arguments.tune, arguments.corrective, arguments.learners, arguments.mid_year),
+        active=active,
+        rule=rule,
+        ignore=ignore,
+        keep=keep,
+        headers=headers_of(reading),
+        progress=part_of(show_progress, 0.4, 1),
+    )
+    model = replace(model, meanings=reading.meanings)
+    write_whole(arguments.out, encode_model(model))
+    if arguments.card:
+        write_whole(arguments.card, history_card_pdf(model, LANGUAGE, arguments.paper, arguments.school))
+    note_problems(reading)
+    for notice in histories.notices:
+        note(LANGUAGE.say(notice))
+    print_lines(summary_lines(model, LANGUAGE))
