@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from PySide6.QtWidgets import QWidget
 
 from engine.fields import ANSWER, FIELDS, MARK, OWN, is_protected
-from engine.questionnaire import DOMAINS, QUESTIONS
+from engine.questionnaire import SECTIONS
 from engine.reports.wording import Wording
 from engine.results import Reason
 from engine.school import StudentFile
+from engine.school_follow_up import raised_flags
 from gui import theme
 from gui.widgets.basics import STRETCH, Glyph, Item, bullet, card, column, label, row, scrolling
 from gui.widgets.small_charts import Bar, Trend
@@ -46,7 +47,19 @@ def summary_tab(file: StudentFile, wording: Wording) -> QWidget:
         *(label(headings["missing"], "strong"), label(wording.missing(result), "small")),
     )
     notes = [label(note, "notice") for note in wording.notes(case)]
-    return scrolling(row((column(why, steps, strengths, *notes, STRETCH), 8), (column(verdict, basis, STRETCH), 5)))
+    alerts = [label(_("This student has asked to talk to someone."), "caution")] if file.wants_to_talk else []
+    flags = wording.flags(result, raised_flags(result, wording.settings.flags))
+    sides = [
+        card(*(bullet(glyph, line, colour) for line in lines), title=title)
+        for title, lines, glyph, colour in (
+            (_("Flags"), flags, "triangle-alert", "warning"),
+            (headings["measures"], wording.measures(result), "arrow-right", "accent"),
+        )
+        if lines
+    ]
+    return scrolling(
+        row((column(*alerts, why, steps, strengths, *notes, STRETCH), 8), (column(verdict, *sides, basis, STRETCH), 5))
+    )
 
 
 def _pairs(title: str, pairs: Sequence[tuple[str, str]]) -> QWidget:
@@ -63,7 +76,7 @@ def records_tab(file: StudentFile, wording: Wording) -> QWidget:
     sections: dict[str, list[tuple[str, str]]] = {}
     order = {key: place for place, key in enumerate(FIELDS)}
     for key, value in sorted(file.record.items(), key=lambda item: order.get(item[0], len(order))):
-        if key.startswith(ANSWER) or is_protected(key) or key == "name":
+        if key.startswith(ANSWER) or is_protected(key) or key in ("name", "assigned_class"):
             continue
         own = _("The school's own columns") if key.startswith(OWN) else _("Record")
         section = _("Marks by subject") if key.startswith(MARK) else own
@@ -76,20 +89,10 @@ def records_tab(file: StudentFile, wording: Wording) -> QWidget:
 def answers_tab(file: StudentFile, wording: Wording) -> QWidget:
     if not file.sitting and not any(key.startswith(ANSWER) for key in file.record):
         return card(label(_("No answers this term. Choose Questionnaire, above, to fill it in."), "muted"), STRETCH)
-    cards = [
-        _pairs(
-            _(title),
-            [
-                (
-                    _(each.text),
-                    wording.value(each.column, file.record[each.column]) if each.column in file.record else "–",
-                )
-                for each in QUESTIONS.values()
-                if each.domain == domain
-            ],
-        )
-        for domain, title in DOMAINS.items()
-    ]
+    sections: dict[str, list[tuple[str, str]]] = {}
+    for section, text, answer in wording.answers(file.record, file.asked):
+        sections.setdefault(section, []).append((text, answer or "–"))
+    cards = [_pairs(_(SECTIONS[section]), pairs) for section, pairs in sections.items()]
     if file.sitting:
         source = _("Consent recorded on {date} by {staff}.", date=file.sitting.consented, staff=file.sitting.staff)
     else:
@@ -120,4 +123,9 @@ def history_tab(file: StudentFile, wording: Wording) -> QWidget:
     headers = [_("Term"), _("Group"), _("Risk"), _("Score"), _("Class"), _("Main reason"), _("Model")]
     table = Table(_("Results by term"), Rows(headers, lines), [130, 90, 100, 70, 70, 0, 170]).fit_height()
     advice = [label(_("Import another term to see how this student changes."), "muted")] if len(lines) == 1 else []
-    return scrolling(column(row(*charts), table, *advice, STRETCH, gap=theme.MEDIUM))
+    years = [
+        row(label(str(entry.year), "strong", wrap=False), (label(wording.year(entry).partition(" ")[2]), 1))
+        for entry in (file.case.support.timeline if file.case.support else ())
+    ]
+    timeline = [card(*years, title=_("Timeline"))] if years else []
+    return scrolling(column(row(*charts), table, *timeline, *advice, STRETCH, gap=theme.MEDIUM))

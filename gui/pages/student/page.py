@@ -7,13 +7,13 @@ from typing import Any
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QTabWidget, QWidget
 
+from engine.fields import FIELDS
 from engine.reports.wording import Wording
 from engine.school import StudentFile
 from gui import theme
-from gui.pages import student_tabs
-from gui.pages.student_actions import override_risk, preview_reports
+from gui.pages.student import actions, support, tabs
 from gui.session import Page, Session
-from gui.widgets.basics import STRETCH, Slot, button, column, label, row
+from gui.widgets.basics import STRETCH, Slot, button, column, label, menu_button, row
 from gui.words import _
 
 
@@ -32,23 +32,33 @@ class StudentPage(Page):
         }
         self._steps[-1].setShortcut(QKeySequence("Alt+Left"))
         self._steps[1].setShortcut(QKeySequence("Alt+Right"))
-        report = button(_("Report…"), lambda: preview_reports(session, [self._student]), "primary", "printer")
+        report = button(_("Report…"), lambda: actions.preview_reports(session, [self._student]), "primary", "printer")
         report.setShortcut(QKeySequence.StandardKey.Print)
         asking = button(_("Questionnaire"), lambda: session.go("questionnaire", self._student), glyph="clipboard-list")
         asking.setAccessibleName(_("Fill in the questionnaire"))
         self._builders: dict[str, Callable[[StudentFile, Wording], QWidget]] = {
-            _("Summary"): student_tabs.summary_tab,
-            _("Records"): student_tabs.records_tab,
-            _("Answers"): student_tabs.answers_tab,
-            _("Change over time"): student_tabs.history_tab,
+            _("Summary"): tabs.summary_tab,
+            _("Plans and notes"): lambda file, _wording: support.support_tab(session, self._student, file),
+            _("Records"): tabs.records_tab,
+            _("Answers"): tabs.answers_tab,
+            _("Change over time"): tabs.history_tab,
         }
         self.tabs, self._slots = QTabWidget(), [Slot() for _title in self._builders]
         for title, slot in zip(self._builders, self._slots, strict=True):
             self.tabs.addTab(slot, title)
         self.tabs.currentChanged.connect(self._fill_tab)
+        more: dict[str, Callable[[], object]] = {
+            _("Change the risk…"): self._override,
+            _("Set the behaviour class…"): self._assign_class,
+            _("Set this year's outcome…"): self._set_outcome,
+            _("Report for the family…"): lambda: actions.preview_family_reports(session, [self._student]),
+            _("Report with restricted notes…"): lambda: actions.preview_reports(session, [self._student], True),
+            _("Export the whole record…"): lambda: actions.export_record(session, self._student),
+            _("Erase this student…"): lambda: actions.erase_student(session, self._student, self._name.text()),
+        }
         heading = row(
             (column(self._name, self._about, gap=2), 1),
-            *(button(_("Change the risk…"), self._override, glyph="pencil"), asking, report),
+            *(menu_button(_("More"), more), asking, report),
         )
         moving = row(back, STRETCH, self._place, *self._steps.values(), gap=theme.SMALL)
         self.setLayout(column(moving, heading, (self.tabs, 1), gap=theme.SMALL))
@@ -86,4 +96,20 @@ class StudentPage(Page):
 
     def _override(self) -> None:
         if self._file:
-            override_risk(self.session, self._student, self._file.case)
+            actions.override_risk(self.session, self._student, self._file.case)
+
+    def _assign_class(self) -> None:
+        wording = self.session.wording
+        options = {letter: f"{letter}: {wording.code('class', letter)}" for letter in "ABCD"} | {
+            "-": _("Let Rumbo decide")
+        }
+        advice = _("Your class replaces Rumbo's for this term, and the behaviour network learns from it.")
+        now = self._file and self._file.case.result.behaviour_class
+        actions.set_field(self.session, self._student, "assigned_class", options, now, advice)
+
+    def _set_outcome(self) -> None:
+        options = {key: _(text) for key, text in FIELDS["outcome"].choices.items()}
+        now = self._file and self._file.record.get("outcome")
+        actions.set_field(
+            self.session, self._student, "outcome", options, now, _("How did this school year end for them?")
+        )

@@ -1,0 +1,1 @@
+"""The Settings page. Each change is kept as it is made."""

@@ -1,0 +1,115 @@
+"""Backups, locking, the passphrase, and the log of what was printed or exported."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from engine import VERSION
+from engine.store.support import Logged
+from gui.pages.entrance import NewPassphrase
+from gui.session import Session
+from gui.widgets.basics import STRETCH, Item, button, card, column, label, panel, row
+from gui.widgets.dialogs import Dialog, ask_for_folder
+from gui.widgets.inputs import Choice, captioned, text_field
+from gui.widgets.tables import Rows, Table
+from gui.words import _, language, plural
+
+IDLE_MINUTES = (2, 5, 10, 20, 60)
+
+
+def safety_cards(session: Session) -> QWidget:
+    school = session.school
+    places: list[Item] = [
+        column(
+            label(str(place)),
+            label(
+                _("Last backup: {date}, {time}", date=last.date(), time=f"{last:%H:%M}")
+                if last
+                else _("No backup yet"),
+                "small",
+            ),
+            gap=2,
+        )
+        for place, last in zip(school.privacy.places(), school.privacy.last_backups(), strict=True)
+    ]
+    if len(places) == 1:
+        places.append(
+            label(
+                _("If this computer breaks, its backups go with it. Choose a second place, such as a USB stick."),
+                "caution",
+            )
+        )
+    about = _(
+        "Encrypted backups are made every hour and on closing, and thinned over a year. To restore one, lock Rumbo."
+    )
+    actions = row(
+        button(_("Choose a second place…"), partial(_choose_place, session)),
+        button(_("Back up now"), partial(_back_up, session)),
+        STRETCH,
+    )
+    minutes = [(count, plural("After {count} minute", "After {count} minutes", count)) for count in IDLE_MINUTES]
+    idle = Choice(_("Lock when idle"), minutes, school.settings.idle_minutes)
+    idle.when_picked(lambda count: session.change_settings(idle_minutes=count))
+    where = _(
+        "Rumbo {version} keeps this school's data, encrypted, in {path}",
+        version=VERSION,
+        path=str(school.workspace.folder),
+    )
+    changing = row(
+        button(_("Change the passphrase…"), partial(_change_passphrase, session), glyph="key-round"), STRETCH
+    )
+    return panel(
+        row(
+            (card(label(about, "muted"), *places, actions, STRETCH, title=_("Backups")), 1),
+            (card(captioned(idle), changing, label(where, "small"), STRETCH, title=_("Locking")), 1),
+        )
+    )
+
+
+def _choose_place(session: Session) -> None:
+    if folder := ask_for_folder(session.window, _("Choose a second place for backups")):
+        session.change_settings(backup_folder=str(folder))
+        _back_up(session)
+
+
+def _back_up(session: Session) -> None:
+    session.change(_("Backing up…"), lambda _p: session.school.privacy.back_up())
+
+
+def _change_passphrase(session: Session) -> None:
+    current, new = text_field(_("Current passphrase"), secret=True), NewPassphrase()
+
+    def change() -> None:
+        typed = current.text(), new.passphrase()
+        changed = _(
+            "The passphrase is changed. The recovery key still works, and older backups keep the old passphrase."
+        )
+        session.tasks.run(
+            _("Saving…"),
+            lambda _p: session.school.change_passphrase(*typed),
+            lambda _r: session.window.toast.say(changed),
+        )
+
+    Dialog(
+        session.window, _("Change the passphrase"), captioned(current), new, verb=_("Change"), act=change, width=560
+    ).open()
+
+
+class _Log(Rows):
+    def __init__(self, session: Session) -> None:
+        super().__init__([_("When"), _("By"), _("Action"), _("What"), _("Students")], session.school.privacy.read_log())
+        self._wording = session.wording
+
+    def text(self, row: Logged, column: int) -> str:
+        when = f"{language().date(row.made.date(), 'medium')}, {row.made:%H:%M}"
+        whom = row.name or (language().number(row.students) if row.students else "")
+        return (when, row.staff, self._wording.code("logged", row.action), row.what, whom)[column]
+
+
+def log_table(session: Session) -> QWidget:
+    return panel(
+        column(
+            label(_("Everything that was printed, exported or erased."), "muted"),
+            Table(_("Log"), _Log(session), [170, 170, 190, 0, 220]),
+        )
+    )

@@ -1,0 +1,1 @@
+"""One student: their page, and what staff can do from it."""

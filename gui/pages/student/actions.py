@@ -1,0 +1,147 @@
+"""What several pages can do with students: report on them, add or erase one, correct a result."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+
+from PySide6.QtWidgets import QCheckBox
+
+from engine.messages import Progress, RumboError
+from engine.reports.wording import Wording
+from engine.results import Case
+from engine.store.records import Entry
+from gui.session import Session
+from gui.widgets.basics import label, row
+from gui.widgets.dialogs import Dialog, ask_for_folder
+from gui.widgets.inputs import Choice, captioned, language_choice, text_field
+from gui.widgets.term_picker import TermPicker
+from gui.words import _, language_for
+
+
+def preview_reports(session: Session, students: Sequence[int], restricted: bool = False) -> None:
+    from engine.reports.student_report import file_names, report_pdf, save_each
+    from gui.widgets.preview import preview
+
+    term, wording, window = session.term, session.wording, session.window
+    title = _("Student report with restricted notes") if restricted else _("Student report")
+
+    def cases() -> list[Case]:
+        return session.school.report_cases(term, students, restricted)
+
+    def a_file_each() -> None:
+        if folder := ask_for_folder(window, _("Choose a folder for the reports")):
+            saved = _("Saved {path}", path=str(folder))
+            window.hand_out(
+                "saved", title, students, lambda progress: save_each(cases(), wording, folder, progress), saved
+            )
+
+    name = file_names(session.school.cases(term, students))[0] if len(students) == 1 else ""
+    extras = [] if name else [(_("Save a file each…"), a_file_each)]
+    preview(window, title, lambda progress: report_pdf(cases(), wording, progress), name, extras, students)
+
+
+def ask_language(session: Session, title: str, advice: str, then: Callable[[Wording], object]) -> None:
+    """For a printout whose reader may not share the staff's language."""
+    choice = language_choice(_("Language"))
+
+    def go_on() -> None:
+        then(Wording(language_for(choice.value()), session.school.settings))
+
+    Dialog(session.window, title, label(advice), captioned(choice), verb=_("Preview"), act=go_on).open()
+
+
+def preview_family_reports(session: Session, students: Sequence[int]) -> None:
+    school, term, title = session.school, session.term, _("Report for the family")
+
+    def make(wording: Wording, progress: Progress) -> bytes:
+        from engine.reports.family_report import family_pdf
+
+        return family_pdf(school.family_files(term, students), wording, progress)
+
+    advice = _("It gives facts, strengths and the steps agreed with the family. It holds no score, answers or notes.")
+    ask_language(session, title, advice, lambda wording: session.preview(title, partial(make, wording), students))
+
+
+def set_field(session: Session, student: int, key: str, options: Mapping[str, str], now: object, advice: str) -> None:
+    """Types in one of a student's labels for the term in view."""
+    title, term = session.wording.label(key), session.term
+    choice = Choice(title, options.items(), now)
+
+    def change() -> None:
+        entry = Entry(student, term, {key: choice.value()})
+        session.change(_("Saving…"), lambda _p: session.school.type_in([entry]))
+
+    Dialog(session.window, title, label(advice), choice, verb=_("Change"), act=change).open()
+
+
+def export_record(session: Session, student: int) -> None:
+    restricted, term, wording = QCheckBox(_("Include restricted notes")), session.term, session.wording
+
+    def export() -> None:
+        from engine.reports.whole_record import whole_record_pdf
+
+        make = partial(whole_record_pdf, session.school, student, term, wording, restricted.isChecked())
+        session.preview(_("Whole record"), lambda _p: make(), [student])
+
+    advice = label(_("Everything that Rumbo holds about this student, in every term."))
+    Dialog(session.window, _("Whole record"), advice, restricted, verb=_("Preview"), act=export).open()
+
+
+def erase_student(session: Session, student: int, name: str) -> None:
+    privacy, backups_too = session.school.privacy, QCheckBox(_("Also replace all backups with a new one"))
+
+    def erase() -> None:
+        replacing = backups_too.isChecked()
+
+        def erased(_result: None) -> None:
+            session.go("students")
+            session.window.toast.say(_("The student was erased."))
+            if replacing:
+                session.tasks.run(_("Backing up…"), lambda _p: privacy.back_up(alone=True))
+
+        session.change(_("Erasing…"), lambda _p: privacy.erase(student), erased)
+
+    effect = _(
+        "Their records, answers, results, plans and notes go from every term. This cannot be undone. "
+        "Earlier backups still hold them, as do any reports that were printed or saved."
+    )
+    Dialog(session.window, _("Erase {name}?", name=name), label(effect), backups_too, verb=_("Erase"), act=erase).open()
+
+
+def add_student(session: Session, then: Callable[[int], object]) -> None:
+    name, code, group = text_field(_("Name")), text_field(_("Student ID")), text_field(_("Group"))
+    when = TermPicker(session.term)
+
+    def add() -> None:
+        term, typed = when.term(), {"student_id": code.text(), "name": name.text(), "group": group.text()}
+        if not (typed["student_id"] + typed["name"]).strip():
+            raise RumboError("student_needs_name")
+
+        def show(student: int) -> None:
+            session.term = term
+            then(student)
+
+        session.change(_("Saving…"), lambda _p: session.school.add_student(term, **typed), show)
+
+    hint = label(_("Give the ID that your class lists use, so that a later import finds this student."), "small")
+    fields = (captioned(name), row(captioned(code), captioned(group)), hint, when)
+    Dialog(session.window, _("Add a student"), *fields, verb=_("Add"), act=add).open()
+
+
+def override_risk(session: Session, student: int, case: Case) -> None:
+    wording, term = session.wording, session.term
+    options = [(risk, wording.code("risk", risk)) for risk in ("high", "low")]
+    model = (None, _("As the model says: {risk}", risk=wording.code("risk", case.result.risk).lower()))
+    risk = Choice(
+        _("Risk"), [*options, model], case.risk if case.override else "low" if case.risk == "high" else "high"
+    )
+    reason = text_field(_("Reason"), case.override.reason if case.override else "")
+
+    def decide() -> None:
+        chosen, why = risk.value(), reason.text()
+        if chosen and not why.strip():
+            raise RumboError("override_needs_reason")
+        session.change(_("Saving…"), lambda _p: session.school.override(student, term, chosen, why))
+
+    advice = label(_("You know this student better than a model does. Your decision holds for this term."))
+    fields = (advice, captioned(risk), captioned(reason, _("It is printed on the staff report, with your name.")))
+    Dialog(session.window, _("Change the risk"), *fields, verb=_("Change"), act=decide).open()
