@@ -57,7 +57,7 @@ def _measure(folder: Path, size: int) -> list[Comparison]:
     page.findChild(QComboBox).setCurrentIndex(0)
     timed("Search", lambda: search.setText("munoz"), quick)
     timed("Open a student", search.returnPressed.emit, quick)
-    timed("Finish a questionnaire", lambda: school.finish_sitting(1, TERM))
+    timed("Finish a questionnaire", lambda: school.survey.finish(1, TERM))
     for name in ("questionnaire", "overview"):
         timed(f"Open the {name} page", lambda name=name: bench.open_page(name))
     window.close()

@@ -39,7 +39,7 @@ def assess(
     # Rounded down, so that a score under the cut-off never prints as the cut-off.
     scores = listed(np.floor(prediction.score * 10 + 1e-6) / 10)
     chances = listed(np.full(full.size, np.nan) if prediction.probability is None else prediction.probability.round(4))
-    averages, attendances = listed(full.numbers("average")), listed(full.numbers("attendance"))
+    facts = {key: listed(full.numbers(key)) for key in ("average", "attendance", "incidents", "courses_failed")}
     strain_note = [] if cohort.strain.basis == "component" else [Note(f"strain_{cohort.strain.basis}")]
     version, today = model.version, datetime.date.today()
     results = []
@@ -59,8 +59,7 @@ def assess(
                 unusual=True if row in oddities else False if was_screened else None,
                 reasons=evidence.reasons(row, at_least_one=high),
                 strengths=evidence.strengths(row) if score is not None else (),
-                average=averages[row],
-                attendance=attendances[row],
+                **{key: values[row] for key, values in facts.items()},
                 used=used,
                 self_reported=self_reported,
                 missing=missing,

@@ -7,8 +7,11 @@ import numpy as np
 
 import models
 from engine.invented import SCALE, Students
+from engine.language import Language
 from engine.messages import Progress, no_progress
 from engine.methods.model_file import load_model
+from engine.reports.wording import Wording
+from engine.results import Plan
 from engine.school import School
 from engine.settings import Settings, Term
 from engine.store.keys import new_recovery_key
@@ -19,9 +22,11 @@ SEED = 7
 TERMS = [Term(2024, 1), Term(2024, 2), Term(2025, 1), Term(2025, 2), Term(2026, 1)]
 
 
-def create_demo(folder: Path, name: str, staff: str, progress: Progress = no_progress) -> School:
-    school = School.create(folder, Settings(name, SCALE, invented=True), PASSPHRASE, new_recovery_key())
-    school.enter(staff)
+def create_demo(folder: Path, words: Language, progress: Progress = no_progress) -> School:
+    school = School.create(
+        folder, Settings(words.text("Invented School"), SCALE, invented=True), PASSPHRASE, new_recovery_key()
+    )
+    school.enter(words.text("Demo counsellor"))
     students = Students.invent(STUDENTS, np.random.default_rng(SEED))
     for done, term in enumerate(TERMS, 1):
         roster = students.live_a_term().with_columns(students.answer(share=0.8))
@@ -32,6 +37,19 @@ def create_demo(folder: Path, name: str, staff: str, progress: Progress = no_pro
         as_of = datetime.date(term.year, 6 if term.number == 1 else 11, 30)
         school.import_list(school.match(roster), term, source=f"{term.year}-{term.number}.xlsx", as_of=as_of)
         progress(done / len(TERMS))
+    _follow_up(school, words)
     for path in sorted((models.FOLDER / "demo").glob("*.rumbo")):
         school.models.add(load_model(path))
     return school
+
+
+def _follow_up(school: School, words: Language) -> None:
+    """A few meetings and plans, and one student who has asked to talk."""
+    term, today, wording = TERMS[-1], datetime.date.today(), Wording(words, school.settings)
+    students = [row.student for row in sorted(school.rows(term), key=lambda row: -(row.score or 0))]
+    for weeks, (student, case) in enumerate(zip(students[1:4], school.cases(term, students[1:4]), strict=True), 1):
+        day, text = today - datetime.timedelta(weeks=weeks + 1), words.text("We talked, and agreed on a first step.")
+        school.follow_up.add_note(student, term, text, day, met=True, restricted=False)
+        reason, review = wording.reason(case.result.reasons[0]), day + datetime.timedelta(weeks=3)
+        school.follow_up.save_plan(student, term, Plan(reason, wording.next_steps(case)[0], school.staff, review))
+    school.survey.ask_to_talk(students[len(students) // 4], True)

@@ -2,11 +2,13 @@
 
 import datetime
 import gettext
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import Any
 
 import resources
 from engine.messages import ENGLISH, Message
+
+LANGUAGES = {"en": "English", "es": "Español", "pt": "Português"}
 
 
 @cache
@@ -24,10 +26,10 @@ def _number(value: float, pattern: str, locale: str) -> str:
 
 
 @lru_cache(maxsize=256)
-def _date(day: datetime.date, locale: str) -> str:
+def _date(day: datetime.date, length: str, locale: str) -> str:
     from babel.dates import format_date
 
-    return format_date(day, "long", locale=locale)
+    return format_date(day, length, locale=locale)
 
 
 class Language:
@@ -36,9 +38,17 @@ class Language:
     A number is written in the language's way, so pass years and codes as text.
     """
 
-    def __init__(self, code: str = "en") -> None:
-        self.code = code
+    def __init__(self, code: str = "en", country: str = "") -> None:
+        """`country`, such as MX, picks its way of writing numbers and dates."""
+        self.code, self.country = code, country
         self._catalogue = gettext.translation("rumbo", resources.FOLDER / "translations", [code], fallback=True)
+
+    @cached_property
+    def locale(self) -> str:
+        from babel.localedata import exists
+
+        regional = f"{self.code}_{self.country}"
+        return regional if self.country and exists(regional) else self.code
 
     def text(self, english: str, /, **values: Any) -> str:
         return self._fill(self._catalogue.gettext(english), values)
@@ -59,13 +69,13 @@ class Language:
 
     def number(self, value: float, decimals: int = 2) -> str:
         """With up to so many decimals."""
-        return _number(value, ("#,##0." + "#" * decimals).rstrip("."), self.code)
+        return _number(value, ("#,##0." + "#" * decimals).rstrip("."), self.locale)
 
     def fixed(self, value: float, decimals: int) -> str:
-        return _number(value, ("#,##0." + "0" * decimals).rstrip("."), self.code)
+        return _number(value, ("#,##0." + "0" * decimals).rstrip("."), self.locale)
 
-    def date(self, day: datetime.date) -> str:
-        return _date(day, self.code)
+    def date(self, day: datetime.date, length: str = "long") -> str:
+        return _date(day, length, self.locale)
 
     def _fill(self, template: str, values: dict[str, Any]) -> str:
         return template.format_map({name: self._word(value) for name, value in values.items()}) if values else template
@@ -84,5 +94,5 @@ class Language:
         if isinstance(value, list | tuple):
             from babel.lists import format_list
 
-            return format_list([self._word(item) for item in value], locale=self.code)
+            return format_list([self._word(item) for item in value], locale=self.locale)
         return str(value)

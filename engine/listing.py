@@ -62,7 +62,7 @@ class Listing:
             return self._searched[: len(self.rows)]
         groups = {group: rank for rank, group in enumerate(self.groups)}
         special: dict[str, Callable[[Row], Any]] = {
-            "risk": lambda row: 1000 * _RISK_ORDER[row.risk] + (row.score or 0),
+            "risk": lambda row: 10_000 * row.asked + 1000 * _RISK_ORDER[row.risk] + (row.score or 0),
             "group": lambda row: groups.get(row.group),
             "code": lambda row: row.code.rjust(24) if row.code else None,
         }

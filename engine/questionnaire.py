@@ -1,11 +1,15 @@
 """The questionnaire of resources/questionnaire.toml, for the form, the template, validation and the features."""
 
+import zlib
+
 import msgspec
 
 import resources
 from engine.fields import ANSWER, FIELDS
+from engine.language import Language
 from engine.messages import RumboError
 from engine.scales import Scale
+from engine.settings import Settings
 
 
 class Question(msgspec.Struct, frozen=True):
@@ -15,10 +19,14 @@ class Question(msgspec.Struct, frozen=True):
     options: tuple[str, ...] = ()
     reverse: bool = False
     version: int = 1
+    by_school: bool = False  # the text is the school's own, and is not translated
 
     @property
     def column(self) -> str:
         return ANSWER + self.key
+
+    def wording(self, language: Language) -> str:
+        return self.text if self.by_school else language.text(self.text)
 
     def limits(self, scale: Scale | None) -> tuple[float, float] | None:
         """The least and greatest possible answer; None for a mark when the scale is not known."""
@@ -36,8 +44,28 @@ class Question(msgspec.Struct, frozen=True):
 _DEFINITION = resources.load("questionnaire.toml")
 
 CONSENT: str = _DEFINITION["consent"]
+TALK: str = _DEFINITION["talk"]
 DOMAINS: dict[str, str] = _DEFINITION["domains"]
 QUESTIONS = {
     key: Question(key, **{**entry, "options": tuple(_DEFINITION["options"].get(entry.get("options"), ()))})
     for key, entry in _DEFINITION["questions"].items()
 }
+SCHOOLS_OWN = "school"  # the domain of questions that a school adds, and the start of their keys
+SECTIONS: dict[str, str] = {**DOMAINS, SCHOOLS_OWN: _DEFINITION["own_title"]}
+
+
+def own_question(key: str) -> Question:
+    return Question(key, SCHOOLS_OWN, "", tuple(_DEFINITION["options"]["often"]))
+
+
+def school_questions(settings: Settings) -> dict[str, Question]:
+    """All of them, those switched off too. Each wording is a version of its own, so an answer names what was asked."""
+    questions = dict(QUESTIONS)
+    for key, text in settings.question_texts.items():
+        changes = {"text": text, "version": zlib.crc32(text.encode()), "by_school": True}
+        questions[key] = msgspec.structs.replace(questions.get(key) or own_question(key), **changes)
+    return questions
+
+
+def asked_questions(settings: Settings) -> list[Question]:
+    return [question for key, question in school_questions(settings).items() if key not in settings.questions_off]

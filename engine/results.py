@@ -1,7 +1,7 @@
 """What Rumbo says about a student, as plain data."""
 
 import datetime
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 
@@ -36,6 +36,8 @@ class Result(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     strengths: tuple[Reason, ...] = ()
     average: float | None = None
     attendance: float | None = None
+    incidents: float | None = None
+    courses_failed: float | None = None
     used: tuple[str, ...] = ()
     self_reported: tuple[str, ...] = ()
     missing: tuple[str, ...] = ()
@@ -67,6 +69,35 @@ class Override(msgspec.Struct, frozen=True):
     date: datetime.date
 
 
+class StaffNote(msgspec.Struct, frozen=True):
+    date: datetime.date
+    staff: str
+    text: str
+    restricted: bool = False  # stays out of every report and export unless asked for
+    met: bool = False  # staff saw the student that day
+    score: float | None = None  # the student's, when it was written
+    id: int = 0
+
+
+class Plan(msgspec.Struct, frozen=True):
+    reason: str
+    action: str
+    owner: str
+    review: datetime.date
+    result: Literal["open", "better", "same", "worse", "gone"] = "open"
+    shared: bool = False  # agreed with the family, and printed on their report
+    id: int = 0
+
+
+class Support(msgspec.Struct, frozen=True):
+    """What staff have done for a student, the newest first, and each term's score, the oldest first."""
+
+    plans: list[Plan] = []
+    notes: list[StaffNote] = []
+    scores: list[tuple[Term, float | None]] = []
+    timeline: list[Any] = []  # of history.timeline.YearEntry
+
+
 class Case(msgspec.Struct, frozen=True, gc=False):
     """A student with their result: a row of a list, or a page of a report."""
 
@@ -76,6 +107,7 @@ class Case(msgspec.Struct, frozen=True, gc=False):
     result: Result
     term: Term | None = None
     override: Override | None = None
+    support: Support | None = None
 
     @property
     def risk(self) -> Risk:

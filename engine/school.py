@@ -1,19 +1,27 @@
 """The engine's front door for a workspace. Each change and the results that follow from it are one transaction."""
 
 import datetime
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+import msgspec
+
 from engine import arrivals
+from engine.fields import ANSWER
 from engine.messages import Progress, RumboError, no_progress, part_of
 from engine.questionnaire import Question
 from engine.reassessing import check_marks_fit, everyone, reassess
-from engine.results import Case, Override, Risk
+from engine.results import Case, Override, Plan, Risk
 from engine.roster import Roster
+from engine.school_follow_up import FollowUp
 from engine.school_models import Models
+from engine.school_privacy import Privacy
+from engine.school_survey import Survey
+from engine.school_year_end import YearEnd
 from engine.settings import Settings, Term
-from engine.store import answers, documents, records, results
+from engine.store import answers, backups, documents, records, results, support
 from engine.store.records import Batch, Entry, Record
 from engine.store.workspace import Database, Workspace
 
@@ -25,13 +33,16 @@ class StudentFile(NamedTuple):
     record: Record
     sitting: answers.Sitting | None
     history: list[Case]
+    asked: dict[Question, float]  # the answers given in a sitting, under their wording then
+    wants_to_talk: bool
 
 
 class School:
     def __init__(self, workspace: Workspace, staff: str = "") -> None:
         self.workspace = workspace
         self.staff = staff
-        self.models = Models(self)
+        self.models, self.survey, self.follow_up = Models(self), Survey(self), FollowUp(self)
+        self.year_end, self.privacy = YearEnd(self), Privacy(self)
         with workspace.reading() as db:
             self.settings = documents.load(db, "settings", Settings, Settings())
 
@@ -49,6 +60,20 @@ class School:
     def recover(cls, folder: Path, recovery_key: str, new_passphrase: str) -> "School":
         return cls(Workspace.recover(folder, recovery_key, new_passphrase))
 
+    @classmethod
+    def restore(cls, backup: Path, folder: Path, passphrase: str, recovery_key: str = "") -> "School":
+        """With a recovery key, `passphrase` becomes the new one."""
+
+        def unlock(draft: Path) -> Workspace:
+            return (
+                Workspace.recover(draft, recovery_key, passphrase)
+                if recovery_key
+                else Workspace.open(draft, passphrase)
+            )
+
+        backups.restore(backup, folder, unlock)
+        return cls.open(folder, passphrase)
+
     def check_passphrase(self, passphrase: str) -> None:
         self.workspace.keys.unlock(passphrase)
 
@@ -64,8 +89,7 @@ class School:
         """Also gives a result to any questionnaire that was cut short, such as by a power cut."""
         with self.workspace.writing() as db:
             documents.note_entry(db, staff)
-            for student, term in answers.unfinished(db):
-                self._finish_sitting(db, student, term)
+            self.survey.finish_all(db, answers.unfinished(db))
         self.staff = staff
 
     def change_settings(self, settings: Settings, progress: Progress = no_progress) -> None:
@@ -88,13 +112,32 @@ class School:
         with self.workspace.reading() as db:
             return results.rows(db, term)
 
-    def answered(self, term: Term) -> set[int]:
-        with self.workspace.reading() as db:
-            return answers.who_answered(db, term)
-
     def cases(self, term: Term, students: Sequence[int]) -> list[Case]:
         with self.workspace.reading() as db:
             return results.cases(db, term, students)
+
+    def report_cases(self, term: Term, students: Sequence[int], restricted: bool = False) -> list[Case]:
+        """With plans, notes and history. Restricted notes are left out unless asked for."""
+        with self.workspace.reading() as db:
+            supports = self.follow_up.supports(db, term, students, restricted)
+            cases = zip(students, results.cases(db, term, students), strict=True)
+            return [msgspec.structs.replace(case, support=supports[student]) for student, case in cases]
+
+    def family_files(self, term: Term, students: Sequence[int]) -> list[tuple[Case, Record, list[Plan]]]:
+        """For each student: their record without their answers, and the open plans that were shared."""
+        with self.workspace.reading() as db:
+            found, shared = records.term_records(db, term), defaultdict(list)
+            for student, _term, plan in support.plans(db):
+                if plan.shared and plan.result == "open":
+                    shared[student].append(plan)
+            return [
+                (
+                    case,
+                    {key: value for key, value in found[student].items() if not key.startswith(ANSWER)},
+                    shared[student],
+                )
+                for student, case in zip(students, results.cases(db, term, students), strict=True)
+            ]
 
     def student_file(self, student: int, term: Term) -> StudentFile | None:
         """None if the student is not in that term."""
@@ -104,7 +147,9 @@ class School:
             if case is None:
                 return None
             record = {**records.identity(db, student), **records.term_records(db, term, student).get(student, {})}
-            return StudentFile(case, record, answers.sitting(db, student, term), history)
+            case = msgspec.structs.replace(case, support=self.follow_up.supports(db, term, [student], True)[student])
+            sitting, asked = answers.sitting(db, student, term), answers.given(db, student, term)
+            return StudentFile(case, record, sitting, history, asked, student in support.requests(db))
 
     # Importing
 
@@ -133,7 +178,7 @@ class School:
             progress(0.15)
             remembered = documents.load(db, "meanings", dict[str, str], {})
             documents.save(db, "meanings", remembered | (meanings or {}))
-            self._add_batch(db, entries, "import", source, as_of, part_of(progress, 0.4, 1))
+            self.add_batch(db, entries, "import", source, as_of, part_of(progress, 0.4, 1))
         return max(entry.term for entry in entries)
 
     def add_student(self, term: Term, *, student_id: str, name: str, group: str) -> int:
@@ -148,12 +193,12 @@ class School:
             if "student_id" in record and arrival.links.conflicts:
                 raise RumboError("student_id_taken", id=record["student_id"])
             entries = arrivals.entries_of(db, arrival, term, today, ())
-            self._add_batch(db, entries, "typed", "", today, no_progress)
+            self.add_batch(db, entries, "typed", "", today, no_progress)
         return entries[0].student
 
-    def type_in(self, student: int, term: Term, values: Record) -> None:
+    def type_in(self, entries: list[Entry], progress: Progress = no_progress) -> None:
         with self.workspace.writing() as db:
-            self._add_batch(db, [Entry(student, term, values)], "typed", "", datetime.date.today(), no_progress)
+            self.add_batch(db, entries, "typed", "", datetime.date.today(), progress)
 
     def batches(self) -> list[Batch]:
         with self.workspace.reading() as db:
@@ -162,26 +207,6 @@ class School:
     def undo(self, batch: int, progress: Progress = no_progress) -> None:
         with self.workspace.writing() as db:
             reassess(db, records.remove_batch(db, batch), self.settings, progress)
-
-    # The questionnaire
-
-    def begin_sitting(self, student: int, term: Term, consent_text: str) -> dict[str, float]:
-        """Records consent, and gives the answers so far."""
-        with self.workspace.writing() as db:
-            answers.record_consent(db, student, term, school=self.settings.school, text=consent_text, staff=self.staff)
-            return answers.given(db, student, term)
-
-    def answer(self, student: int, term: Term, question: Question, value: float | None) -> None:
-        if value is not None:
-            question.check(value, self.settings.scale)
-        with self.workspace.writing() as db:
-            if answers.sitting(db, student, term) is None:
-                raise RumboError("consent_needed")
-            answers.save_answer(db, student, term, question, value)
-
-    def finish_sitting(self, student: int, term: Term) -> None:
-        with self.workspace.writing() as db:
-            self._finish_sitting(db, student, term)
 
     # A person decides
 
@@ -193,11 +218,7 @@ class School:
         with self.workspace.writing() as db:
             results.set_override(db, student, term, decision)
 
-    def _finish_sitting(self, db: Database, student: int, term: Term) -> None:
-        answers.finish(db, student, term)
-        reassess(db, {term: {student}}, self.settings, no_progress)
-
-    def _add_batch(
+    def add_batch(
         self, db: Database, entries: list[Entry], kind: str, source: str, as_of: datetime.date, progress: Progress
     ) -> None:
         about = {"kind": kind, "source": source, "staff": self.staff, "school": self.settings.school}

@@ -21,6 +21,14 @@ class GridCutoffs(msgspec.Struct, frozen=True):
     poor_behaviour: float = 0.4
 
 
+class FlagRules(msgspec.Struct, frozen=True):
+    """Plain flags beside the score: attendance under this percent, and this many incidents or failed courses."""
+
+    attendance: float = 90
+    incidents: int = 2
+    courses_failed: int = 1
+
+
 class Settings(msgspec.Struct, frozen=True):
     school: str = ""
     scale: Scale | None = None
@@ -28,4 +36,10 @@ class Settings(msgspec.Struct, frozen=True):
     logo: bytes = b""  # a PNG
     invented: bool = False
     cutoffs: GridCutoffs = GridCutoffs()
+    flags: FlagRules = FlagRules()
+    capacity: int = 10  # students that staff can see in a week
+    idle_minutes: int = 10
+    backup_folder: str = ""  # the second place
+    questions_off: frozenset[str] = frozenset()
+    question_texts: dict[str, str] = {}  # Rumbo's questions as reworded, and the school's own, by key
     next_steps: dict[str, str] = {}  # the school's own wording, by the keys of resources/next_steps.toml

@@ -11,12 +11,14 @@ from engine.messages import RumboError
 from engine.store.place import data_folder, workspace_folder
 from gui import theme
 from gui.window import Window
+from gui.words import use_language
 
 
 def start() -> tuple[QApplication, Window]:
     app = QApplication.instance() or QApplication(["Rumbo"])
     assert isinstance(app, QApplication)
     theme.install(app)
+    use_language()
     window = Window(workspace_folder())
     window.show_entrance()
     window.show()
@@ -36,6 +38,10 @@ def run(arguments: Namespace) -> None:
     try:
         if arguments.verb == "demo":
             window.open_demo()
+        elif arguments.verb == "station":
+            from gui.pages.station import open_station
+
+            open_station(window, arguments.folder)
         else:
             _hold(lock)
     except RumboError as error:

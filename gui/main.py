@@ -16,7 +16,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(encoding="utf-8")  # a pipe on Windows would otherwise refuse most names
     try:
         arguments = build_parser().parse_args(argv)
-        in_window = arguments.verb in (None, "demo")
+        in_window = arguments.verb in (None, "demo", "station")
         module = "gui.application" if in_window else "engine.cli." + arguments.verb.replace("-", "_")
         importlib.import_module(module).run(arguments)
     except RumboError as error:

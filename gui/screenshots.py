@@ -6,14 +6,17 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from PySide6.QtCore import QCoreApplication, QEvent, QEventLoop
-from PySide6.QtWidgets import QApplication, QTabWidget, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QTabWidget, QWidget
 
 from engine.files import explained_writes
 from engine.methods.registry import DEFAULT
 from gui import theme
 from gui.pages.first_run import SetUp
+from gui.pages.rollover import Rollover
 from gui.pages.sitting import Sitting
+from gui.pages.student.support import edit_plan
 from gui.window import Window
+from gui.words import language, use_language
 from gui.workbench import PAGES, Workbench
 
 SIZE = (1366, 768)
@@ -30,6 +33,7 @@ def save_screenshots(folder: Path) -> None:
     app = QApplication.instance() or QApplication(["Rumbo"])
     assert isinstance(app, QApplication)
     theme.install(app)
+    use_language()
     with explained_writes(folder), tempfile.TemporaryDirectory() as scratch:
         folder.mkdir(parents=True, exist_ok=True)
         window = Window(Path(scratch, "unused"))
@@ -39,7 +43,10 @@ def save_screenshots(folder: Path) -> None:
             for colours, ending in ((theme.DARK, "-dark.png"), (theme.LIGHT, ".png")):
                 theme.apply(colours)
                 settle(window)
-                window.grab().save(str(folder / (name + ending)))
+                dialogs = [dialog for dialog in window.findChildren(QDialog) if dialog.isVisible()]
+                (dialogs or [window])[0].grab().save(str(folder / (name + ending)))
+            for dialog in dialogs:
+                dialog.reject()
         window.close()
 
 
@@ -65,7 +72,7 @@ def _tour(window: Window, scratch: Path) -> Iterator[str]:
     session = bench.session
     rows = sorted(session.school.rows(session.term), key=lambda row: -(row.score or 0))
     since_the_start = {row.student for row in session.school.rows(session.terms[0])}
-    with_most_to_show = since_the_start & session.school.answered(session.term)
+    with_most_to_show = since_the_start & session.school.survey.answered(session.term)
     shown = next(row for row in rows if row.student in with_most_to_show)
     subjects: dict[str, object] = {
         "student": (shown.student, [row.student for row in rows]),
@@ -73,15 +80,24 @@ def _tour(window: Window, scratch: Path) -> Iterator[str]:
     }
     subjects["models"] = session.school.models.add(session.school.models.train_on_outcomes(DEFAULT))
     for name in PAGES:
+        session.show_term(session.terms[-2 if name == "year-end" else -1])  # a year that has ended
         bench.open_page(name, subjects.get(name))
         yield from _each_tab(window, name, bench.pages[name])
     (scratch / "invented list.csv").write_text(INVENTED_LIST, encoding="utf-8")
     bench.open_page("import", [scratch / "invented list.csv"])
     yield from _each_tab(window, "import-preview", bench.pages["import"])
-    sitting = Sitting(session, shown.student, shown.name, handed_over=False)
+    sitting = Sitting(session, shown.student, shown.name, "together")
     yield "questionnaire-consent"
-    sitting.begin()
+    sitting.begin(language())
     yield "questionnaire-form"
+    window.uncover(sitting)
+    case = session.school.cases(session.term, [shown.student])[0]
+    bench.open_page("follow-up")
+    edit_plan(session, shown.student, case)
+    yield "plan"
+    session.show_term(session.terms[-2])
+    Rollover(session, session.school.year_end.endings(session.term.year)).open()
+    yield "rollover"
 
 
 def _each_tab(window: Window, name: str, page: QWidget) -> Iterator[str]:

@@ -1,9 +1,10 @@
 """What the pages of an open school share: the school, the term in view, and news of changes."""
 
 import datetime
-from collections.abc import Callable
-from typing import TYPE_CHECKING, TypeVar
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
 
+import msgspec
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
@@ -58,11 +59,23 @@ class Session(QObject):
 
         self.tasks.run(title, write, announce)
 
-    def save_file(self, name: str, make: Callable[[Progress], bytes]) -> None:
+    def change_settings(self, title: str = "", **changes: Any) -> None:
+        school = self.school
+        self.change(
+            title,
+            lambda progress: school.change_settings(msgspec.structs.replace(school.settings, **changes), progress),
+        )
+
+    def preview(self, title: str, make: Callable[[Progress], bytes], students: Sequence[int] = ()) -> None:
+        from gui.widgets.preview import preview
+
+        preview(self.window, title, make, students=students)
+
+    def save_file(self, name: str, make: Callable[[Progress], bytes], students: Sequence[int] = ()) -> None:
         """Asks where, suggesting `name`."""
 
         if path := ask_where_to_save(self.window, name):
-            self.window.save(path, make)
+            self.window.save(path, make, name, students)
 
 
 class Page(QWidget):

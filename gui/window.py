@@ -2,7 +2,8 @@
 
 import importlib
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,7 +20,7 @@ from gui.tasks import Tasks
 from gui.widgets.basics import Slot
 from gui.widgets.dialogs import tell
 from gui.widgets.overlays import Toast, Waiting
-from gui.words import _, say
+from gui.words import _, language, say
 
 if TYPE_CHECKING:
     from engine.school import School
@@ -30,6 +31,7 @@ class Window(QMainWindow):
         super().__init__()
         self.folder = folder
         self.handed_over = False  # to a student, who may not close the window
+        self.school: School | None = None  # while one is open
         self.setWindowTitle("Rumbo")
         self.setWindowIcon(icon("compass", "accent"))
         self.setMinimumSize(1024, 600)
@@ -56,6 +58,9 @@ class Window(QMainWindow):
         self.toast.hide()
         for dialog in self.findChildren(QDialog):
             dialog.reject()
+        while cover := self._layers.widget(1):
+            self.uncover(cover)
+        self.school = None
         self.stage.put(screen)
         screen.setFocus()
 
@@ -73,27 +78,40 @@ class Window(QMainWindow):
         QTimer.singleShot(50, self, lambda: self.tasks.load(self, lambda _p: importlib.import_module("gui.workbench")))
         QTimer.singleShot(50, self, lambda: theme.add_fonts("*.tt[fc]"))
 
-    def enter(self, school: "School") -> None:
+    def enter(self, school: "School", page: str = "students") -> None:
         from gui.workbench import Workbench
 
-        self.show_screen(Workbench(self, school))
+        self.show_screen(Workbench(self, school, page))
+        self.school = school
 
     def open_demo(self) -> None:
         self._demo_folder = scratch = tempfile.TemporaryDirectory(prefix="rumbo-demo-")
-        name, staff = _("Invented School"), _("Demo counsellor")
 
         def create(progress: Progress) -> "School":
             from engine.demo import create_demo
 
-            return create_demo(Path(scratch.name, "workspace"), name, staff, progress)
+            return create_demo(Path(scratch.name, "workspace"), language(), progress)
 
         self.tasks.run(_("Inventing a school…"), create, self.enter)
 
-    def save(self, path: Path, make: Callable[[Progress], bytes]) -> None:
-        saved = _("Saved {path}", path=str(path))
+    def hand_out(
+        self, action: str, what: str, students: Sequence[int], work: Callable[[Progress], object], notice: str
+    ) -> None:
+        """Prints or saves. The log is written first, so that nothing leaves the school unlogged."""
+        school = self.school
+
+        def logged(progress: Progress) -> None:
+            if school:
+                school.privacy.log(action, what, students)
+            work(progress)
+
         self.tasks.run(
-            _("Saving…"), lambda progress: write_whole(path, make(progress)), lambda _r: self.toast.say(saved)
+            _("Printing…") if action == "printed" else _("Saving…"), logged, lambda _r: self.toast.say(notice)
         )
+
+    def save(self, path: Path, make: Callable[[Progress], bytes], what: str, students: Sequence[int] = ()) -> None:
+        saved = _("Saved {path}", path=str(path))
+        self.hand_out("saved", what, students, lambda progress: write_whole(path, make(progress)), saved)
 
     def show_error(self, error: BaseException) -> None:
         if isinstance(error, RumboError):
@@ -111,5 +129,8 @@ class Window(QMainWindow):
             event.ignore()
             return
         self.tasks.finish()
+        if self.school and not self.school.settings.invented:
+            with suppress(RumboError):  # it is tried again, and any failure shown, at the next start
+                self.school.privacy.back_up(if_changed=True)
         if self._demo_folder:
             self._demo_folder.cleanup()

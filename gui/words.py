@@ -1,21 +1,47 @@
 """The staff's language. Every visible string passes through here."""
 
+import os
 from typing import Any
 
-from engine.language import Language
+from PySide6.QtCore import QCoreApplication, QLibraryInfo, QLocale, QSettings, QTranslator
+
+from engine.language import LANGUAGES, Language
 from engine.messages import Message
+from engine.store.place import data_folder
 
 _language = Language()
+_qt_words = QTranslator()
 
 
 def language() -> Language:
     return _language
 
 
-def use_language(chosen: Language) -> None:
-    """Widgets that are built from now on use it."""
+def language_for(code: str) -> Language:
+    """With this computer's country, for numbers and dates."""
+    return Language(code, QLocale.territoryToCode(QLocale.system().territory()))
+
+
+def _preferences() -> QSettings:
+    """Outside the workspace, because the language is needed before the passphrase."""
+    return QSettings(str(data_folder() / "preferences.ini"), QSettings.Format.IniFormat)
+
+
+def use_language(code: str = "") -> None:
+    """Widgets that are built from now on use it. Without a code: the one last chosen, or else the system's."""
     global _language
-    _language = chosen
+    if code:
+        _preferences().setValue("language", code)
+    code = (
+        code or os.environ.get("RUMBO_LANGUAGE") or str(_preferences().value("language", QLocale.system().name()[:2]))
+    )
+    _language = language_for(code if code in LANGUAGES else "en")
+    # Qt's own words, as in the print dialog.
+    QCoreApplication.removeTranslator(_qt_words)
+    if _qt_words.load(
+        f"qtbase_{code.replace('pt', 'pt_BR')}", QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
+    ):
+        QCoreApplication.installTranslator(_qt_words)
 
 
 def _(english: str, /, **values: Any) -> str:

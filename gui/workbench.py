@@ -5,19 +5,23 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QButtonGroup, QPushButton, QStackedWidget, QWidget
 
 from engine.school import School
 from gui import theme
+from gui.pages.follow_up import FollowUpPage
+from gui.pages.help import HelpPage
 from gui.pages.importing.page import ImportPage
 from gui.pages.models.page import ModelsPage
 from gui.pages.overview.page import OverviewPage
 from gui.pages.questionnaire import QuestionnairePage
-from gui.pages.settings import SettingsPage
-from gui.pages.student import StudentPage
+from gui.pages.settings.page import SettingsPage
+from gui.pages.student.page import StudentPage
 from gui.pages.students import StudentsPage
+from gui.pages.year_end import YearEndPage
 from gui.session import Page, Session
+from gui.watch import Watch
 from gui.widgets.basics import STRETCH, Glyph, Remark, button, column, label, panel, row
 from gui.widgets.inputs import Choice
 from gui.words import _
@@ -30,6 +34,9 @@ PAGES: dict[str, Callable[[Session], Page]] = {
     "student": StudentPage,
     "questionnaire": QuestionnairePage,
     "import": ImportPage,
+    "follow-up": FollowUpPage,
+    "year-end": YearEndPage,
+    "help": HelpPage,
     "overview": OverviewPage,
     "models": ModelsPage,
     "settings": SettingsPage,
@@ -41,14 +48,17 @@ def _side_bar_entries() -> dict[str, tuple[str, str]]:
         "students": (_("Students"), "users"),
         "questionnaire": (_("Questionnaire"), "clipboard-list"),
         "import": (_("Import"), "upload"),
+        "follow-up": (_("Follow-up"), "calendar-check"),
         "overview": (_("Overview"), "chart-column"),
         "models": (_("Models"), "brain"),
+        "year-end": (_("Year end"), "graduation-cap"),
         "settings": (_("Settings"), "settings"),
+        "help": (_("Help"), "circle-help"),
     }
 
 
 class Workbench(QWidget):
-    def __init__(self, window: "Window", school: School) -> None:
+    def __init__(self, window: "Window", school: School, page: str) -> None:
         super().__init__()
         self.session = session = Session(window, school, self)
         self.pages: dict[str, Page] = {}
@@ -56,13 +66,18 @@ class Workbench(QWidget):
         self._school_name = label(role="strong")
         self._term = Choice(_("Term in view"))
         self._term.currentIndexChanged.connect(lambda: session.show_term(self._term.value()))
+        self._backup_problem = Remark("caution")
         self._buttons: dict[str, QPushButton] = {}
-        self.setLayout(row(self._side_bar(), (column(self._stack, margin=theme.PAGE), 1), gap=0))
+        self.setLayout(
+            row(self._side_bar(), (column(self._backup_problem, (self._stack, 1), margin=theme.PAGE), 1), gap=0)
+        )
         self.setAcceptDrops(True)
         session.changed.connect(self._show_school)
         session.page_wanted.connect(self.open_page)
+        self.watch = Watch(session, self, self._lock, self._backup_problem.say)
+        QShortcut(QKeySequence.StandardKey.HelpContents, self, partial(self.open_page, "help"))
         self._show_school()
-        self.open_page("students")
+        self.open_page(page)
 
     def open_page(self, name: str, subject: object = None) -> None:
         """A page is built when it is first wanted."""
@@ -105,11 +120,12 @@ class Workbench(QWidget):
             lock,
             margin=theme.MEDIUM,
         )
-        return panel(content, "sidebar", width=208)
+        return panel(content, "sidebar", width=216)
 
     def _lock(self) -> None:
         window = self.session.window
         window.tasks.run(_("Saving…"), lambda _p: None, lambda _r: window.show_entrance())  # after any waiting write
+        self.watch.back_up()
 
     def _show_school(self) -> None:
         session = self.session

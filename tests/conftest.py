@@ -33,4 +33,5 @@ def rumbo(capsys):
 def own_data_folder(tmp_path_factory, monkeypatch):
     """No test touches the real workspace, or waits for a full-strength passphrase check."""
     monkeypatch.setenv("RUMBO_HOME", str(tmp_path_factory.mktemp("home")))
+    monkeypatch.delenv("RUMBO_LANGUAGE", raising=False)
     monkeypatch.setattr("engine.store.keys.MEMORY", 2**16)

@@ -1,10 +1,12 @@
 """What the verbs share: the language, and notes and progress on standard error."""
 
+import os
 import sys
 
-from engine.language import Language
+from engine.language import LANGUAGES, Language
 
-LANGUAGE = Language()
+_CHOSEN = os.environ.get("RUMBO_LANGUAGE", "")
+LANGUAGE = Language(_CHOSEN if _CHOSEN in LANGUAGES else "en")
 
 
 def note(text: str) -> None:

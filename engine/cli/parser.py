@@ -19,6 +19,9 @@ def build_parser() -> argparse.ArgumentParser:
     demo = verbs.add_parser("demo", help=_("open the window on an invented school"))
     demo.add_argument("--screenshots", type=Path, metavar="DIR", help=_("save each page as a PNG and exit"))
 
+    station = verbs.add_parser("station", help=_("run this computer as a questionnaire station"))
+    station.add_argument("folder", type=Path, metavar="DIR", help=_("a folder prepared on the Questionnaire page"))
+
     read = verbs.add_parser("read", help=_("print what Rumbo understands of a file, as JSON"))
     read.add_argument("file", type=Path, metavar="FILE")
     _add_scale(read)

@@ -55,11 +55,13 @@ class _Painter:
         self.figure.set_figheight(1.45 * lines)
         for at, (key, values, _summary) in enumerate(spreads, 1):
             axes = self.figure.add_subplot(lines, 4, at)
-            few = np.ptp(values) < MOST_BINS and np.all(values == values.round())
-            bins = np.arange(values.min() - 0.5, values.max() + 1).tolist() if few else MOST_BINS
+            # A whole number of the values' own steps in each bin, or half-hours would show as gaps.
+            step = float(np.diff(np.unique(values.round(6))).min(initial=np.ptp(values) or 1))
+            width = step * np.ceil(np.ptp(values) / step / MOST_BINS or 1)
+            bins = np.arange(values.min() - step / 2, values.max() + width, width).tolist()
             axes.hist(values, bins, color=self.colours.accent, rwidth=0.88)
             axes.set_title(shortened(self.wording.label(key), 26), fontsize=9)
-            for axis, whole in ((axes.xaxis, bool(few)), (axes.yaxis, True)):
+            for axis, whole in ((axes.xaxis, step >= 1), (axes.yaxis, True)):
                 axis.set_major_locator(MaxNLocator(4, integer=whole))
                 axis.set_major_formatter(FuncFormatter(lambda value, _at: self.language.number(value)))
 

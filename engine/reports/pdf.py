@@ -18,6 +18,11 @@ from engine.text import shortened
 
 T = TypeVar("T")
 MOST_WORKERS = 4
+PAGES_AT_ONCE, FEWEST_PAGES_APART = 100, 10
+
+
+def _workers() -> int:
+    return min(MOST_WORKERS, os.cpu_count() or 1)
 
 
 @cache
@@ -32,7 +37,7 @@ def _templates() -> dict[str, bytes]:
 
 
 def render(template: str, data: object, images: Mapping[str, bytes] | None = None) -> bytes:
-    """The template reads `data` from style.typ, and each image by its name."""
+    """The template reads `data` from style.typ, and each image, an SVG, by its name."""
     files: Any = {**_templates(), **(images or {}), "main.typ": _templates()[template]}
     compiler = typst.Compiler(files, font_paths=_fonts(), sys_inputs={"data": msgspec.json.encode(data).decode()})
     pdf = compiler.compile(format="pdf", pdf_tags=False)
@@ -48,14 +53,13 @@ def render_for(
     images: Mapping[str, bytes] | None = None,
 ) -> bytes:
     """On the school's paper, under its name and logo."""
-    letterhead = {"school": shortened(settings.school, 90) or "Rumbo", "logo": bool(settings.logo)}
-    images = {**(images or {}), "logo.png": settings.logo}
+    letterhead = {"school": shortened(settings.school, 90) or "Rumbo", "logo": list(settings.logo)}
     return render(template, {"paper": settings.paper, "language": language.code, **letterhead, **data}, images)
 
 
 def render_each(make: Callable[[T], bytes], items: Sequence[T], progress: Progress) -> Iterator[bytes]:
     """In order, on several cores: Typst lets go of Python while it sets pages."""
-    workers = min(MOST_WORKERS, os.cpu_count() or 1)
+    workers = _workers()
     with ThreadPoolExecutor(workers) as pool:
         pending = [pool.submit(make, item) for item in items[:workers]]
         for done in range(1, len(items) + 1):
@@ -65,7 +69,10 @@ def render_each(make: Callable[[T], bytes], items: Sequence[T], progress: Progre
             yield pdf
 
 
-def joined(pdfs: Sequence[bytes]) -> bytes:
+def in_parts(make: Callable[[Sequence[T]], bytes], pages: Sequence[T], progress: Progress) -> bytes:
+    """One PDF, set in parts: to share the cores, and because Typst holds a whole document in memory."""
+    size = min(PAGES_AT_ONCE, max(FEWEST_PAGES_APART, -(-len(pages) // _workers())))
+    pdfs = list(render_each(make, [pages[start : start + size] for start in range(0, len(pages), size)], progress))
     if len(pdfs) == 1:
         return pdfs[0]
     import pypdfium2

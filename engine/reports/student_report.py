@@ -13,17 +13,15 @@ from engine.reports.wording import Wording
 from engine.results import Case, Reason
 from engine.text import shortened
 
-# Typst holds a whole document in memory, so a long list is set in parts.
-PAGES_AT_ONCE = 100
 LONGEST_LINE = 160
 LONGEST_PARAGRAPH = 420
-ROOMY_CHARACTERS = 1700
+# The type gets smaller as a page fills: the most lines of about 90 letters for each size.
+TYPE_SIZES = ((21, 10), (28, 9), (36, 8), (1000, 7))
 _UNSAFE_IN_FILE_NAMES = re.compile(r"[^\w\- ]+")
 
 
 def report_pdf(cases: Sequence[Case], wording: Wording, progress: Progress = no_progress) -> bytes:
-    parts = [cases[start : start + PAGES_AT_ONCE] for start in range(0, len(cases), PAGES_AT_ONCE)]
-    return pdf.joined(list(pdf.render_each(lambda part: _render(part, wording), parts, progress)))
+    return pdf.in_parts(lambda part: _render(part, wording), cases, progress)
 
 
 def save_each(cases: Sequence[Case], wording: Wording, folder: Path, progress: Progress = no_progress) -> None:
@@ -66,6 +64,21 @@ def _render(cases: Sequence[Case], wording: Wording) -> bytes:
     return pdf.render_for(settings, wording.language, "student_report.typ", data)
 
 
+def _support_lines(case: Case, wording: Wording) -> list[str]:
+    """The newest of each. The whole record is an export of its own."""
+    if not (support := case.support):
+        return []
+    _ = wording.language.text
+    scores = [f"{term.year}-{term.number}: {wording.score(score) or '–'}" for term, score in support.scores[-6:]]
+    plans = sorted(support.plans, key=lambda plan: plan.result != "open")[:2]
+    return [
+        *([_("Score by term: {scores}", scores=" · ".join(scores))] if len(scores) > 1 else []),
+        *([" · ".join(map(wording.year, support.timeline[-4:]))] if len(support.timeline) > 1 else []),
+        *(_("Plan: {plan}", plan=wording.plan(plan)) for plan in plans),
+        *map(wording.staff_note, [note for note in support.notes if note.text][:2]),
+    ]
+
+
 def _page(case: Case, wording: Wording) -> dict[str, object]:
     result = case.result
     sentences = {
@@ -82,11 +95,16 @@ def _page(case: Case, wording: Wording) -> dict[str, object]:
     rests_on, missing = (
         shortened(text, LONGEST_PARAGRAPH) for text in (wording.rests_on(result), wording.missing(result))
     )
-    characters = sum(map(len, [*sentences.values(), *notes, *steps, rests_on, missing]))
+    support = [shortened(line, LONGEST_PARAGRAPH // 2) for line in _support_lines(case, wording)]
+    measures = " ".join(wording.measures(result))
+    lines = sum(
+        1 + len(text) // 90
+        for text in [*sentences.values(), *notes, *steps, *support, measures, max(rests_on, missing, key=len) * 2]
+    )
     return {
         "name": name,
         "name_size": 20 if len(name) <= 40 else 13,
-        "text_size": 10 if characters <= ROOMY_CHARACTERS else 8,
+        "text_size": next(size for most, size in TYPE_SIZES if lines <= most),
         "about": shortened(wording.about(case), LONGEST_LINE),
         "risk": case.risk,
         "headline": wording.code("headline", case.risk),
@@ -95,6 +113,8 @@ def _page(case: Case, wording: Wording) -> dict[str, object]:
         "reasons": weighed(result.reasons),
         "strengths": weighed(result.strengths),
         "steps": steps,
+        "measures": measures,
+        "support": support,
         "rests_on": rests_on,
         "made_by": wording.made_by(result),
         "missing": missing,

@@ -1,17 +1,20 @@
 """A result in words. The window, the command line, paper and exports all take their sentences from here."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import resources
 from engine.fields import ANSWER, FIELDS, is_mark
 from engine.language import Language
 from engine.messages import Message, message
-from engine.questionnaire import DOMAINS, QUESTIONS
-from engine.results import Case, Reason, Result
+from engine.questionnaire import DOMAINS, QUESTIONS, Question, school_questions
+from engine.results import Case, Plan, Reason, Result, StaffNote
+from engine.scales import Scale
 from engine.settings import Settings, Term
 
 NEXT_STEPS = resources.load("next_steps.toml")
+CLASS_MEASURES = resources.load("class_measures.toml")
 _STEP_FOR = {reason: key for key, entry in NEXT_STEPS.items() for reason in entry.get("reasons", ())}
 MOST_NAMED = 14
 
@@ -30,6 +33,10 @@ class Wording:
     def __init__(self, language: Language, settings: Settings) -> None:
         self.language = language
         self.settings = settings
+
+    @cached_property
+    def questions(self) -> dict[str, Question]:
+        return school_questions(self.settings)
 
     def code(self, kind: str, value: str | None) -> str:
         """The word for a coded value such as a risk, or nothing where it is absent."""
@@ -61,8 +68,8 @@ class Wording:
             return self.language.text(DOMAINS[name])
         if (field := key.removeprefix(ANSWER)) in FIELDS:
             return self.language.text(FIELDS[field].label)
-        if key.startswith(ANSWER) and name in QUESTIONS:
-            return self.language.text("“{question}”", question=self.language.text(QUESTIONS[name].text).rstrip("."))
+        if key.startswith(ANSWER) and name in self.questions:
+            return self.language.text("“{question}”", question=self.questions[name].wording(self.language).rstrip("."))
         return name or key
 
     def value(self, key: str, value: float | str | None) -> str:
@@ -71,7 +78,7 @@ class Wording:
         if isinstance(value, str):
             choices = FIELDS[key].choices if key in FIELDS else {}
             return self.language.text(choices[value]) if value in choices else value
-        question = QUESTIONS.get(key.removeprefix(ANSWER)) if key.startswith(ANSWER) else None
+        question = self.questions.get(key.removeprefix(ANSWER)) if key.startswith(ANSWER) else None
         if question and question.options and float(value).is_integer():
             return self.language.text(question.options[int(value) - 1])
         if key in FIELDS and FIELDS[key].kind == "yes_no":
@@ -107,6 +114,8 @@ class Wording:
             "steps": _("Next steps"),
             "rests_on": _("What this rests on"),
             "missing": _("What was missing"),
+            "measures": _("For this behaviour class"),
+            "support": _("Plans and history"),
         }
 
     def figures(self, result: Result) -> list[Figure]:
@@ -121,10 +130,65 @@ class Wording:
             Figure(
                 _("Behaviour class"),
                 result.behaviour_class or dash,
-                self.code("class", result.behaviour_class) or _("Needs marks, and attendance or answers"),
+                self._class_detail(result),
             ),
             Figure(_("Strain"), self.code("strain", result.strain) or dash, strain),
         ]
+
+    def _class_detail(self, result: Result) -> str:
+        _, meaning = self.language.text, self.code("class", result.behaviour_class)
+        if result.class_sureness is not None:
+            return _(
+                "{meaning} (network, {percent} sure)", meaning=meaning, percent=self.percent(result.class_sureness)
+            )
+        if result.class_basis == "staff":
+            return _("{meaning} (set by staff)", meaning=meaning)
+        return meaning or _("Needs marks, and attendance or answers")
+
+    def measures(self, result: Result) -> list[str]:
+        """What helps students of this behaviour class to develop."""
+        letter = result.behaviour_class
+        return [self.language.text(measure) for measure in CLASS_MEASURES[letter]["measures"]] if letter else []
+
+    def scale(self, scale: Scale) -> str:
+        marks = {"worst": scale.worst, "best": scale.best, "mark": scale.pass_mark}
+        return self.language.text("Marks go from {worst} to {best}, with a pass mark of {mark}.", **marks)
+
+    def answers(self, record: Mapping[str, float | str], asked: Iterable[Question]) -> list[tuple[str, str, str]]:
+        """Each question's section, wording and answer. One that was answered keeps the wording that was asked."""
+        # An imported answer was given to Rumbo's own wording.
+        imported = {key: question for key, question in QUESTIONS.items() if question.column in record}
+        questions = {**self.questions, **imported, **{question.key: question for question in asked}}
+        return [
+            (
+                each.domain,
+                each.wording(self.language),
+                self.value(each.column, record[each.column]) if each.column in record else "",
+            )
+            for each in questions.values()
+            if each.column in record or each.key not in self.settings.questions_off
+        ]
+
+    def flags(self, result: Result, keys: Sequence[str]) -> list[str]:
+        return [self.reason(Reason(key, getattr(result, key), None, 0)) for key in keys]
+
+    def plan(self, plan: Plan) -> str:
+        when = (
+            self.language.text("review on {date}", date=plan.review)
+            if plan.result == "open"
+            else self.code("plan", plan.result)
+        )
+        return f"{plan.action} ({plan.owner}; {when})"
+
+    def year(self, entry: Any) -> str:
+        """One year of a timeline."""
+        events = ", ".join(map(self.language.say, entry.events))
+        return " ".join(filter(None, [f"{entry.year}:", entry.group or entry.level or "–", events and f"({events})"]))
+
+    def staff_note(self, note: StaffNote) -> str:
+        _ = self.language.text
+        marks = [_("Seen")] * note.met + [_("Restricted")] * note.restricted
+        return " · ".join(filter(None, [self.language.date(note.date, "medium"), note.staff, *marks, note.text]))
 
     def next_steps(self, case: Case) -> list[str]:
         reasons = case.result.reasons
@@ -148,6 +212,9 @@ class Wording:
             self.language.say(Message(note.code, {"columns": [self.label(key) for key in note.columns], **note.values}))
             for note in case.result.notes
         ]
+        if case.result.class_reasons:
+            because = "; ".join(map(self.reason, case.result.class_reasons))
+            notes.append(self.language.text("The class rests most on: {reasons}.", reasons=because))
         if override := case.override:
             decided = self.language.text(
                 "{staff} set the risk to {risk} on {date}, where the model gave {model}: {reason}",

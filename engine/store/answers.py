@@ -19,8 +19,8 @@ class Sitting(NamedTuple):
     finished: bool
 
 
-def record_consent(db: Database, student: int, term: Term, *, school: str, text: str, staff: str) -> None:
-    row = (student, school, *term, now(), text, staff)
+def record_consent(db: Database, student: int, term: Term, *, school: str, text: str, staff: str, when: str) -> None:
+    row = (student, school, *term, when, text, staff)
     db.execute("REPLACE INTO sittings VALUES (?, ?, ?, ?, ?, ?, ?, NULL)", row)
 
 
@@ -29,19 +29,36 @@ def sitting(db: Database, student: int, term: Term) -> Sitting | None:
     return Sitting(datetime.datetime.fromisoformat(row[0]).date(), row[1], bool(row[2])) if row else None
 
 
-def save_answer(db: Database, student: int, term: Term, question: Question, value: float | None) -> None:
-    """None takes the answer back."""
+def save_answer(
+    db: Database, student: int, term: Term, question: Question, value: float | None, day: datetime.date
+) -> None:
+    """None takes the answer back. An answer given after `day` stays."""
+    newer = f"SELECT 1 FROM answers WHERE {SITTING} AND question = ? AND as_of > ?"
+    if db.execute(newer, (student, *term, question.key, day.isoformat())).fetchone():
+        return
     if value is None:
         db.execute(f"DELETE FROM answers WHERE {SITTING} AND question = ?", (student, *term, question.key))
         return
     version = (question.key, question.version)
     db.execute("INSERT OR IGNORE INTO questions VALUES (?, ?, ?)", (*version, msgspec.json.encode(question)))
-    row = (student, *term, *version, value, datetime.date.today().isoformat())
+    row = (student, *term, *version, value, day.isoformat())
     db.execute("REPLACE INTO answers VALUES (?, ?, ?, ?, ?, ?, ?)", row)
 
 
-def given(db: Database, student: int, term: Term) -> dict[str, float]:
-    return dict(db.execute(f"SELECT question, value FROM answers WHERE {SITTING}", (student, *term)))
+def given(db: Database, student: int, term: Term) -> dict[Question, float]:
+    """Each answer under its question as it was then asked."""
+    query = f"""SELECT definition, value FROM answers JOIN questions
+                ON key = question AND questions.version = answers.version WHERE {SITTING}"""
+    return {msgspec.json.decode(asked, type=Question): value for asked, value in db.execute(query, (student, *term))}
+
+
+def collected(db: Database) -> dict[str, tuple[int, int | None]]:
+    """For each station sheet: the revision that was taken, and its student, or None if since erased."""
+    return {sheet: (revision, student) for sheet, revision, student in db.execute("SELECT * FROM collected")}
+
+
+def note_collected(db: Database, sheet: str, revision: int, student: int | None) -> None:
+    db.execute("REPLACE INTO collected VALUES (?, ?, ?)", (sheet, revision, student))
 
 
 def finish(db: Database, student: int, term: Term) -> None:

@@ -25,6 +25,7 @@ NEEDS = {
     "days_absent": {"days_enrolled"},
     "courses_passed": {"courses"},
 }
+KEEP_A_STUDENT = ("sittings", "overrides", "notes", "plans")  # in a term, even with no entry there
 CHOSEN = "(SELECT value FROM json_each(?))"
 
 
@@ -84,17 +85,29 @@ def add_batch(
 
 
 def remove_batch(db: Database, batch: int) -> Touched:
-    """A student who came only with this batch goes with it, unless they have since sat the questionnaire."""
+    """A student who came only with this batch goes with it, unless staff or they themselves have since added to it."""
     touched = _by_term(db.execute("SELECT student, year, term FROM entries WHERE batch = ?", (batch,)).fetchall())
     students = set().union(*touched.values())
     db.execute("DELETE FROM batches WHERE id = ?", (batch,))
     db.execute(
         f"""DELETE FROM students WHERE id IN {CHOSEN} AND id NOT IN (SELECT student FROM entries)
-            AND id NOT IN (SELECT student FROM sittings) AND id NOT IN (SELECT student FROM overrides)""",
+            AND id NOT IN ({" UNION ".join(f"SELECT student FROM {table}" for table in KEEP_A_STUDENT)})""",
         (chosen(students),),
     )
     _refresh_identities(db, students)
     return touched
+
+
+def outcomes(db: Database, year: int) -> dict[int, str]:
+    """The newest of each student's, in their last term that has one."""
+    query = """SELECT student, content FROM entries WHERE year = ? AND instr(content, ?) ORDER BY term, as_of, batch"""
+    found = ((student, _decode(content).get("outcome")) for student, content in db.execute(query, (year, b'"outcome"')))
+    return {student: str(outcome) for student, outcome in found if outcome}
+
+
+def erase(db: Database, student: int) -> None:
+    db.execute("DELETE FROM students WHERE id = ?", (student,))
+    db.execute("DELETE FROM batches WHERE id NOT IN (SELECT batch FROM entries)")
 
 
 def batches(db: Database) -> list[Batch]:
@@ -121,8 +134,8 @@ def term_records(db: Database, term: Term, only: int | None = None) -> dict[int,
         records[student].update(entry)
         if ANSWER.encode() in content:
             imported_answers[student].append((as_of, entry))
-    query = f"SELECT student FROM sittings WHERE {where} UNION SELECT student FROM overrides WHERE {where}"
-    for (student,) in db.execute(query, parameters * 2):
+    query = " UNION ".join(f"SELECT student FROM {table} WHERE {where}" for table in KEEP_A_STUDENT)
+    for (student,) in db.execute(query, parameters * len(KEEP_A_STUDENT)):
         records.setdefault(student, {})
     query = f"SELECT student, question, value, as_of FROM answers WHERE {where}"
     for student, question, value, as_of in db.execute(query, parameters):

@@ -8,7 +8,7 @@ import msgspec
 
 from engine.results import Case, Override, Result, Risk
 from engine.settings import Term
-from engine.store.records import CHOSEN, chosen
+from engine.store.records import CHOSEN, chosen, outcomes
 from engine.store.workspace import Database
 
 _encode = msgspec.json.encode
@@ -29,17 +29,26 @@ class Row(NamedTuple):
     behaviour_class: str | None
     unusual: bool | None
     reason: str | None  # the main one, as JSON
+    asked: bool  # to talk to someone
 
 
 def save(db: Database, term: Term, assessed: Iterable[tuple[int, str, Result]]) -> None:
-    """Each item is a student, their group and their result."""
+    """Each item is a student, their group and their result.
+
+    Once an outcome is known, a new model may have learned from it, so whether it was foreseen no longer changes.
+    """
+    ended = outcomes(db, term.year)
+    before = (
+        dict(db.execute("SELECT student, foreseen FROM results WHERE year = ? AND term = ?", term)) if ended else {}
+    )
+    settled = {student: foreseen for student, foreseen in before.items() if student in ended}
     db.executemany(
-        "REPLACE INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "REPLACE INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         (
             (
                 *(student, *term, group, result.risk, result.score, result.behaviour_class, result.unusual),
                 _encode(result.reasons[0]).decode() if result.reasons else None,
-                *(result.average, _encode(result)),
+                *(result.average, settled.get(student, result.risk == "high"), _encode(result)),
             )
             for student, group, result in assessed
         ),
@@ -62,7 +71,8 @@ def averages_before(db: Database, term: Term) -> dict[int, float]:
 
 def rows(db: Database, term: Term) -> list[Row]:
     query = f"""SELECT student, code, name, class_group, coalesce(overrides.risk, results.risk),
-                overrides.risk NOT NULL, score, behaviour_class, unusual, results.reason
+                overrides.risk NOT NULL, score, behaviour_class, unusual, results.reason,
+                student IN (SELECT student FROM requests)
                 FROM {_JOINED} WHERE year = ? AND term = ?"""
     return list(map(Row._make, db.execute(query, term)))
 
@@ -70,6 +80,16 @@ def rows(db: Database, term: Term) -> list[Row]:
 def cases(db: Database, term: Term, students: Sequence[int]) -> list[Case]:
     found = dict(_cases(db, f"year = ? AND term = ? AND student IN {CHOSEN}", (*term, chosen(students))))
     return [found[student] for student in students]
+
+
+def flagged_in(db: Database, year: int) -> set[int]:
+    return {student for (student,) in db.execute("SELECT student FROM results WHERE year = ? AND foreseen", (year,))}
+
+
+def scores(db: Database, students: Sequence[int], until: Term) -> list[tuple[int, Term, float | None]]:
+    query = f"""SELECT student, year, term, score FROM results WHERE student IN {CHOSEN} AND (+year, term) <= (?, ?)
+                ORDER BY year, term"""
+    return [(student, Term(*term), score) for student, *term, score in db.execute(query, (chosen(students), *until))]
 
 
 def history(db: Database, student: int) -> list[Case]:

@@ -37,14 +37,32 @@ MIGRATIONS: list[list[str]] = [
             FOREIGN KEY (question, version) REFERENCES questions)""",
         f"CREATE TABLE cohorts ({TERM}, state BLOB NOT NULL, PRIMARY KEY (year, term))",
         # The list's columns stand beside `result`, the whole of it, so that listing 50,000 students decodes none.
+        # `foreseen` is whether the risk was high before the year's outcome was known.
         f"""CREATE TABLE results (
             {STUDENT}, {TERM}, class_group TEXT NOT NULL, risk TEXT NOT NULL, score REAL, behaviour_class TEXT,
-            unusual INTEGER, reason TEXT, average REAL, result BLOB NOT NULL, PRIMARY KEY (student, year, term))""",
+            unusual INTEGER, reason TEXT, average REAL, foreseen INTEGER NOT NULL, result BLOB NOT NULL,
+            PRIMARY KEY (student, year, term))""",
         """CREATE INDEX results_listed
             ON results (year, term, student, class_group, risk, score, behaviour_class, unusual, reason, average)""",
         f"""CREATE TABLE overrides (
             {STUDENT}, {TERM}, risk TEXT NOT NULL, reason TEXT NOT NULL, staff TEXT NOT NULL, made TEXT NOT NULL,
             PRIMARY KEY (student, year, term))""",
+        f"CREATE TABLE requests ({STUDENT}, made TEXT NOT NULL, PRIMARY KEY (student))",  # to talk to someone
+        f"""CREATE TABLE notes (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, {STUDENT}, {TERM}, content BLOB NOT NULL)""",
+        "CREATE INDEX notes_by_student ON notes (student)",
+        # A plan that a rollover closed names that batch, and is open again once the batch is undone.
+        f"""CREATE TABLE plans (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, {STUDENT}, {TERM}, content BLOB NOT NULL,
+            closed_by INTEGER REFERENCES batches ON DELETE SET NULL)""",
+        "CREATE INDEX plans_by_student ON plans (student)",
+        # These two outlive an erased student without naming them: so an old sheet cannot bring them back.
+        """CREATE TABLE collected (
+            sheet TEXT PRIMARY KEY, revision INTEGER NOT NULL,
+            student INTEGER REFERENCES students ON DELETE SET NULL)""",
+        """CREATE TABLE log (
+            made TEXT NOT NULL, staff TEXT NOT NULL, action TEXT NOT NULL, what TEXT NOT NULL, count INTEGER NOT NULL,
+            student INTEGER REFERENCES students ON DELETE SET NULL)""",
         """CREATE TABLE models (
             version TEXT PRIMARY KEY, purpose TEXT NOT NULL, added TEXT NOT NULL, content BLOB NOT NULL)""",
     ],

@@ -1,6 +1,7 @@
 """The encrypted SQLite file: opening it, and reading and writing it in transactions."""
 
 import datetime
+import shutil
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
@@ -69,6 +70,20 @@ class Workspace:
     def set_passphrase(self, passphrase: str) -> None:
         self.keys.set_passphrase(self._key, passphrase)
 
+    def copy_to(self, folder: Path) -> None:
+        """A consistent copy in an empty folder, under the same keys, checked page by page."""
+        copy = Workspace(folder, self._key)
+        (folder / DATABASE).touch()
+        with self._connection() as source, copy._connection() as target:
+            source.backup(target)
+        shutil.copyfile(self.keys.path, copy.keys.path)
+        copy.check_whole()
+
+    def check_whole(self) -> None:
+        with self.reading() as db:
+            if db.execute("PRAGMA cipher_integrity_check").fetchall():
+                raise RumboError("workspace_damaged", path=str(self.folder / DATABASE))
+
     @contextmanager
     def reading(self) -> Iterator[Database]:
         with self._transaction("BEGIN") as db:
@@ -82,6 +97,13 @@ class Workspace:
 
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[Database]:
+        with self._connection() as db:
+            db.execute(begin)
+            yield db
+            db.execute("COMMIT")
+
+    @contextmanager
+    def _connection(self) -> Iterator[Database]:
         path = self.folder / DATABASE
         if not path.is_file():
             raise RumboError("workspace_damaged", path=str(path))
@@ -93,9 +115,7 @@ class Workspace:
                     "PRAGMA cipher_log_level = NONE; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;"
                     "PRAGMA temp_store = MEMORY; PRAGMA cache_spill = OFF; PRAGMA cache_size = -65536"
                 )
-                db.execute(begin)
                 yield db
-                db.execute("COMMIT")
         except sqlite.DatabaseError as error:
             kind = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
             if kind not in _FAILURES:

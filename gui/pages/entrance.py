@@ -6,9 +6,10 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from engine.messages import RumboError
 from gui import theme
-from gui.widgets.basics import STRETCH, Glyph, Item, Remark, centred, column, label, panel, row, scrolling
-from gui.widgets.inputs import captioned, text_field
-from gui.words import _, say
+from gui.widgets.basics import STRETCH, Glyph, Item, Remark, button, centred, column, label, panel, row, scrolling
+from gui.widgets.dialogs import ask_for_files, ask_for_folder
+from gui.widgets.inputs import captioned, language_choice, text_field
+from gui.words import _, say, use_language
 
 if TYPE_CHECKING:
     from gui.window import Window
@@ -20,11 +21,44 @@ class Entrance(QWidget):
         self.main_window = window
         self.problem = Remark()
 
-    def lay_out(self, title: str, *content: Item, first: QWidget, width: int = 520) -> None:
-        brand = row(Glyph("compass", 26), label("Rumbo", "heading"), STRETCH, gap=theme.SMALL + 3)
+    def lay_out(self, title: str, *content: Item, first: QWidget, width: int = 520, at_the_door: bool = False) -> None:
+        """The first screen, `at_the_door`, also offers the language, a backup and the station."""
+        corner = [self._language_choice()] if at_the_door else []
+        brand = row(Glyph("compass", 26), label("Rumbo", "heading"), STRETCH, *corner, gap=theme.SMALL + 3)
         body = column(brand, label(title, "title"), *content, gap=theme.LARGE, margin=theme.PAGE + theme.SMALL)
-        self.setLayout(column(scrolling(centred(panel(body, "card", width)))))
+        below = [self._other_ways_in()] if at_the_door else []
+        self.setLayout(column(scrolling(centred(panel(column(panel(body, "card"), *below), width=width)))))
         self.setFocusProxy(first)
+
+    def _language_choice(self) -> QWidget:
+        def switch(code: str) -> None:
+            use_language(code)
+            self.main_window.show_entrance()
+
+        choice = language_choice(_("Language"))
+        choice.when_picked(switch)
+        return choice
+
+    def _other_ways_in(self) -> Item:
+        window = self.main_window
+
+        def restore() -> None:
+            from gui.pages.unlock import Restore
+
+            if paths := ask_for_files(window, _("Choose a Rumbo backup"), window.folder.with_name("backups")):
+                window.show_screen(Restore(window, paths[0]))
+
+        def station() -> None:
+            from gui.pages.station import open_station
+
+            if folder := ask_for_folder(window, _("Choose the folder that was prepared for stations")):
+                open_station(window, folder)
+
+        ways = (
+            button(_("Restore a backup…"), restore, "quiet"),
+            button(_("Run a questionnaire station…"), station, "quiet"),
+        )
+        return row(STRETCH, *ways, STRETCH)
 
     def refuse(self, error: RumboError) -> None:
         self.problem.say(say(error.message))

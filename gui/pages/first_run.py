@@ -31,6 +31,7 @@ class Welcome(Entrance):
             ),
             row(start, button(_("Try the demo school"), window.open_demo), STRETCH),
             first=start,
+            at_the_door=True,
             width=600,
         )
 

@@ -1,17 +1,18 @@
 """The Questionnaire page: pick a student, then fill it in together or hand the computer over."""
 
-from typing import Any
+from functools import partial
+from typing import Any, Literal
 
 from PySide6.QtWidgets import QCheckBox, QStackedWidget
 
 from engine.listing import Filter, Listing
-from engine.questionnaire import QUESTIONS
 from engine.store.results import Row
 from gui import theme
 from gui.pages.sitting import Sitting
-from gui.pages.student_actions import add_student
+from gui.pages.student.actions import add_student
+from gui.pages.surveying import collect, prepare_station, print_form
 from gui.session import Page, Session
-from gui.widgets.basics import STRETCH, Remark, button, card, column, empty_state, label, panel, row
+from gui.widgets.basics import STRETCH, Remark, button, card, column, empty_state, label, menu_button, panel, row
 from gui.widgets.inputs import search_field
 from gui.widgets.tables import Rows, Table
 from gui.words import _
@@ -38,23 +39,35 @@ class QuestionnairePage(Page):
         self._waiting.toggled.connect(self._show_rows)
         self.table = Table(_("Students"), self._names, [0, 110, 110, 100])
         self.table.selectionModel().currentChanged.connect(self._show_chosen)
-        self.table.opened.connect(lambda: self._start(False))
-        self._search.returnPressed.connect(lambda: self._start(False))
-        self._together = button(_("Fill it in together"), lambda: self._start(False), "primary", "clipboard-list")
-        self._alone = button(_("Hand the computer over"), lambda: self._start(True), glyph="maximize")
+        self.table.opened.connect(lambda: self._start("together"))
+        self._search.returnPressed.connect(lambda: self._start("together"))
+        self._together = button(_("Fill it in together"), lambda: self._start("together"), "primary", "clipboard-list")
+        self._alone = button(_("Hand the computer over"), lambda: self._start("alone"), glyph="maximize")
         self._result = button(_("See the result"), self._see_result, "quiet", "arrow-right")
-        about = _(
-            "{count} questions, under ten minutes. They are not a clinical test, and have not been validated.",
-            count=len(QUESTIONS),
-        )
+        about = _("It takes under ten minutes. The questions are not a clinical test, and have not been validated.")
+        self._paper = QCheckBox(_("I am typing in paper sheets"))
+        keys = _("Type the ID, press Enter twice, then type each answer's digit. 0 skips.")
         alone = _("Handing over fills the screen and hides everyone else. Only the passphrase ends it.")
         side = card(
             *(self._chosen, self._done, self._together, self._alone, label(alone, "small"), self._result),
-            *(STRETCH, label(about, "small")),
+            *(STRETCH, self._paper, label(keys, "small"), label(about, "small")),
             width=320,
         )
         title = column(label(_("Questionnaire"), "title"), self._summary, gap=2)
-        heading = row((title, 1), button(_("Add a student"), self._add, glyph="user-plus"))
+        paper = {
+            _("Blank questionnaire…"): partial(print_form, session, "paper_questionnaire", _("Questionnaire")),
+            _("Consent form…"): partial(print_form, session, "consent_form", _("Consent form")),
+        }
+        stations = {
+            _("Prepare a folder for stations…"): partial(prepare_station, session),
+            _("Collect answers…"): partial(collect, session),
+        }
+        heading = row(
+            (title, 1),
+            menu_button(_("On paper"), paper),
+            menu_button(_("Stations"), stations),
+            button(_("Add a student"), self._add, glyph="user-plus"),
+        )
         picking = column(row((self._search, 1), self._waiting), self.table)
         self._views = QStackedWidget()
         self._views.addWidget(panel(column(heading, (row((picking, 1), side), 1), gap=theme.LARGE)))
@@ -81,7 +94,7 @@ class QuestionnairePage(Page):
         school, term = self.session.school, self.session.term
         self._views.setCurrentIndex(0 if self.session.terms else 1)
         self._list((Listing([]), set()))
-        self.session.tasks.load(self, lambda _p: (Listing(school.rows(term)), school.answered(term)), self._list)
+        self.session.tasks.load(self, lambda _p: (Listing(school.rows(term)), school.survey.answered(term)), self._list)
 
     def _list(self, loaded: tuple[Listing, set[int]]) -> None:
         self._listing, self._names.answered = loaded
@@ -95,7 +108,12 @@ class QuestionnairePage(Page):
             rows = [each for each in rows if each.student not in self._names.answered]
         self._names.replace(rows)
         # Nobody is picked unless asked for or alone in the list, so that answers never land on the wrong child.
-        wanted = next((at for at, each in enumerate(rows) if each.student == self._wanted or len(rows) == 1), None)
+        typed = self._search.text().strip().lower()
+        exact = [at for at, each in enumerate(rows) if typed and each.code.lower() == typed]
+        asked_for = (
+            at for at, each in enumerate(rows) if (each.student == self._wanted and not typed) or len(rows) == 1
+        )
+        wanted = exact[0] if len(exact) == 1 else next(asked_for, None)
         if wanted is not None:
             self.table.selectRow(wanted)
             self.table.scrollTo(self.table.currentIndex())
@@ -110,9 +128,14 @@ class QuestionnairePage(Page):
         for action in (self._together, self._alone):
             action.setEnabled(bool(chosen))
 
-    def _start(self, handed_over: bool) -> None:
+    def _start(self, mode: Literal["together", "alone"]) -> None:
         if chosen := self.table.current():
-            Sitting(self.session, chosen.student, chosen.name or chosen.code, handed_over)
+            Sitting(
+                self.session,
+                chosen.student,
+                chosen.name or chosen.code,
+                "paper" if mode == "together" and self._paper.isChecked() else mode,
+            )
 
     def _see_result(self) -> None:
         student = self.table.current().student

@@ -1,27 +1,32 @@
 """A sitting of the questionnaire. It takes the whole window, so the student never sees another's data."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QWidget
+from functools import partial
+from typing import Literal
 
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
+
+from engine.language import Language
 from engine.messages import RumboError
-from engine.questionnaire import CONSENT, Question
-from gui import theme
+from engine.questionnaire import CONSENT, Question, asked_questions
 from gui.session import Session
-from gui.widgets.basics import STRETCH, Glyph, Remark, Slot, button, card, centred, column, label, panel, row
+from gui.widgets.basics import STRETCH, Glyph, Remark, Slot, button, card, centred, label, panel, row
+from gui.widgets.consent import Consent, sheet_layout
 from gui.widgets.inputs import captioned, text_field
 from gui.widgets.question_form import QuestionForm
 from gui.words import _, language, say
 
-FORM_WIDTH = 1000
+NEXT_SHEET = -1  # in place of a student: nobody is picked
 
 
 class Sitting(QWidget):
-    """With `handed_over`, it fills the screen and only the passphrase ends it."""
+    """In the mode `alone`, it fills the screen and only the passphrase ends it."""
 
-    def __init__(self, session: Session, student: int, name: str, handed_over: bool) -> None:
+    def __init__(self, session: Session, student: int, name: str, mode: Literal["together", "alone", "paper"]) -> None:
         super().__init__()
         self._session, self._student, self._term = session, student, session.term
-        self._handed_over, self._begun = handed_over, False
+        self._mode, self._language, self._begun = mode, language(), False
+        handed_over = mode == "alone"
         window = session.window
         self._state = window.windowState()
         self._body = Slot()
@@ -29,9 +34,7 @@ class Sitting(QWidget):
             _("For staff") if handed_over else _("Stop for now"), self._stop, "quiet", "lock" if handed_over else "x"
         )
         heading = row(Glyph("compass", 24), (label(name, "title"), 1), self._leave)
-        sheet = panel(column(heading, (self._body, 1)))
-        sheet.setMaximumWidth(FORM_WIDTH)
-        self.setLayout(row(STRETCH, (sheet, 100), STRETCH, margin=theme.LARGE))
+        self.setLayout(sheet_layout(heading, self._body))
         window.cover(self)
         if handed_over:
             window.handed_over = True
@@ -39,41 +42,35 @@ class Sitting(QWidget):
         self._ask_consent()
 
     def _ask_consent(self) -> None:
-        agreed, start = QCheckBox(_("I understand, and I agree to answer")), button(_("Start"), self.begin, "primary")
-        start.setEnabled(False)
-        agreed.toggled.connect(start.setEnabled)
-        content = (
-            label(_(CONSENT), "lead"),
-            label(_("It takes less than ten minutes."), "muted"),
-            row(agreed, STRETCH, start),
-        )
-        self._body.put(panel(centred(card(*content, title=_("Before you start"), width=620))))
-        agreed.setFocus()
+        self._body.put(consent := Consent(self._language, on_paper=self._mode == "paper"))
+        consent.given.connect(self.begin)
+        consent.setFocus()
 
-    def begin(self) -> None:
-        school, consent = self._session.school, _(CONSENT)
-        self._session.tasks.run(
-            _("Opening…"), lambda _p: school.begin_sitting(self._student, self._term, consent), self._ask
-        )
+    def begin(self, chosen: Language) -> None:
+        self._language = chosen
+        work = partial(self._session.school.survey.begin, self._student, self._term, chosen.text(CONSENT))
+        self._session.tasks.run(_("Opening…"), lambda _p: work(), self._ask)
 
-    def _ask(self, answers: dict[str, float]) -> None:
-        self._begun = True
-        form = QuestionForm(answers, self._session.school.settings.scale, language())
+    def _ask(self, so_far: tuple[dict[Question, float], bool]) -> None:
+        self._begun, session, settings = True, self._session, self._session.school.settings
+        form = QuestionForm(asked_questions(settings), *so_far, settings.scale, self._language)
         form.answered.connect(self._save)
+        student, survey = self._student, session.school.survey
+        form.talk_wanted.connect(lambda wanted: session.tasks.run("", lambda _p: survey.ask_to_talk(student, wanted)))
         form.finished.connect(self._stop)
         self._body.put(form)
         form.take_focus()
 
     def _save(self, question: Question, value: float | None) -> None:
         school, student, term = self._session.school, self._student, self._term
-        self._session.tasks.run("", lambda _p: school.answer(student, term, question, value))
+        self._session.tasks.run("", lambda _p: school.survey.answer(student, term, question, value))
 
     def _stop(self) -> None:
         """The result is worked out now, but a student who has the computer sees only thanks."""
         session, begun = self._session, self._begun
         if begun:
-            session.change("", lambda _p: session.school.finish_sitting(self._student, self._term))
-        if self._handed_over:
+            session.change("", lambda _p: session.school.survey.finish(self._student, self._term))
+        if self._mode == "alone":
             self._ask_passphrase()
         else:
             session.tasks.run(_("Saving…"), lambda _p: None, lambda _r: self._end())
@@ -94,7 +91,10 @@ class Sitting(QWidget):
 
         def resume() -> None:
             self._leave.show()
-            (self.begin if self._begun else self._ask_consent)()
+            if self._begun:
+                self.begin(self._language)
+            else:
+                self._ask_consent()
 
         hint = ""
         if session.school.settings.invented:
@@ -102,11 +102,22 @@ class Sitting(QWidget):
 
             hint = _("In the demo it is “{passphrase}”.", passphrase=PASSPHRASE)
         passphrase.returnPressed.connect(unlock)
-        thanks = _("Thank you. Your answers are saved.") if self._begun else _("Nothing was asked or saved.")
+        thanks = (
+            self._language.text("Thank you. Your answers are saved.")
+            if self._begun
+            else self._language.text("Nothing was asked or saved.")
+        )
         content = card(
-            *(label(thanks, "title"), label(_("Please hand the computer back to a member of staff."), "lead")),
+            *(
+                label(thanks, "title"),
+                label(self._language.text("Please hand the computer back to a member of staff."), "lead"),
+            ),
             *(captioned(passphrase, hint), problem),
-            row(button(_("Back to the questions"), resume, "quiet"), STRETCH, button(_("Unlock"), unlock, "primary")),
+            row(
+                button(self._language.text("Back to the questions"), resume, "quiet"),
+                STRETCH,
+                button(_("Unlock"), unlock, "primary"),
+            ),
             width=560,
         )
         self._leave.hide()
@@ -119,4 +130,4 @@ class Sitting(QWidget):
         window.handed_over = False
         window.setWindowState(self._state)
         window.uncover(self)
-        self._session.go("questionnaire", self._student)
+        self._session.go("questionnaire", NEXT_SHEET if self._mode == "paper" else self._student)

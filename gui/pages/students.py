@@ -8,7 +8,7 @@ from engine.listing import Filter, Listing
 from engine.messages import Progress
 from engine.store.results import Row
 from gui import theme
-from gui.pages.student_actions import add_student, preview_reports
+from gui.pages.student.actions import add_student, preview_family_reports, preview_reports
 from gui.session import Page, Session
 from gui.widgets.basics import STRETCH, Remark, button, column, empty_state, label, panel, row
 from gui.widgets.inputs import Choice, search_field
@@ -31,9 +31,16 @@ class StudentsPage(Page):
         header.setSortIndicator(FIELDS.index("risk"), Qt.SortOrder.DescendingOrder)
         header.sortIndicatorChanged.connect(self._show_rows)
         self._reports = button(_("Reports…"), lambda: preview_reports(session, self._shown()), "primary", "printer")
+        self._families = button(_("For families…"), lambda: preview_family_reports(session, self._shown()))
         self._export = button(_("Export…"), self._export_list, glyph="download")
         title = column(label(_("Students"), "title"), self._summary, gap=2)
-        actions = row((title, 1), button(_("Add a student"), self._add, glyph="user-plus"), self._export, self._reports)
+        actions = row(
+            (title, 1),
+            button(_("Add a student"), self._add, glyph="user-plus"),
+            self._export,
+            self._families,
+            self._reports,
+        )
         self._views = QStackedWidget()
         self._views.addWidget(panel(column(actions, self._filters(), self._nobody, (self.table, 1), gap=theme.LARGE)))
         self._views.addWidget(
@@ -102,7 +109,7 @@ class StudentsPage(Page):
         self.table.rows.replace(rows)
         self._summary.setText(self._summarise(len(rows)) if listing.rows else _("Loading…"))
         self._nobody.say(_("No student matches. Clear the search or a filter.") if listing.rows and not rows else "")
-        for action in (self._reports, self._export):
+        for action in (self._reports, self._families, self._export):
             action.setEnabled(bool(rows))
 
     def _summarise(self, shown: int) -> str:
@@ -135,4 +142,4 @@ class StudentsPage(Page):
 
             return results_workbook(school.cases(term, students), wording, progress)
 
-        self.session.save_file(f"{_('Results')} {term.year}-{term.number}.xlsx", workbook)
+        self.session.save_file(f"{_('Results')} {term.year}-{term.number}.xlsx", workbook, students)

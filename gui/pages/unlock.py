@@ -1,5 +1,6 @@
 """Coming back: the passphrase or the recovery key, then who is working."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QComboBox
@@ -24,7 +25,14 @@ class Unlock(Entrance):
         actions = row(
             button(_("Open"), self._open, "primary"), STRETCH, forgot, button(_("Demo"), window.open_demo, "quiet")
         )
-        self.lay_out(_("Welcome back"), captioned(self._passphrase), self.problem, actions, first=self._passphrase)
+        self.lay_out(
+            _("Welcome back"),
+            captioned(self._passphrase),
+            self.problem,
+            actions,
+            first=self._passphrase,
+            at_the_door=True,
+        )
 
     def _open(self) -> None:
         window, passphrase = self.main_window, self._passphrase.text()
@@ -68,6 +76,43 @@ class Recover(Entrance):
         window.tasks.run(
             _("Opening…"),
             lambda _p: School.recover(window.folder, key, passphrase),
+            lambda school: window.show_screen(PickStaff(window, school)),
+            self.refuse,
+        )
+
+
+class Restore(Entrance):
+    def __init__(self, window: "Window", backup: Path) -> None:
+        super().__init__(window)
+        self._backup = backup
+        self._passphrase, self._key = text_field(_("Passphrase"), secret=True), text_field(_("Recovery key"))
+        self._passphrase.returnPressed.connect(self._restore)
+        aside = [
+            label(_("The data now on this computer is moved aside, not deleted."), "caution")
+        ] * window.folder.exists()
+        self.lay_out(
+            _("Restore a backup"),
+            *(label(backup.name, "muted"), *aside),
+            captioned(self._passphrase, _("The one in use when the backup was made.")),
+            captioned(
+                self._key, _("Only if that passphrase is forgotten. The one typed above then becomes the new one.")
+            ),
+            self.problem,
+            row(
+                button(_("Back"), window.show_entrance, "quiet"),
+                STRETCH,
+                button(_("Restore"), self._restore, "primary"),
+            ),
+            first=self._passphrase,
+        )
+
+    def _restore(self) -> None:
+        from engine.school import School
+
+        window, secrets = self.main_window, (self._passphrase.text(), self._key.text().strip())
+        window.tasks.run(
+            _("Opening…"),
+            lambda _p: School.restore(self._backup, window.folder, *secrets),
             lambda school: window.show_screen(PickStaff(window, school)),
             self.refuse,
         )

@@ -1,6 +1,6 @@
 """Labels, buttons and layouts in Rumbo's style. Text is always plain, whatever it looks like."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt
@@ -11,6 +11,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
+    QMenu,
     QPushButton,
     QScrollArea,
     QVBoxLayout,
@@ -74,6 +75,14 @@ def button(text: str, action: Callable[[], object], role: str = "", glyph: str =
         made.setIcon(icon(glyph, {"primary": "on_accent", "quiet": "accent"}.get(role, "muted")))
         made.setIconSize(QSize(17, 17))
     made.clicked.connect(lambda: action())
+    return made
+
+
+def menu_button(text: str, actions: Mapping[str, Callable[[], object]], role: str = "", glyph: str = "") -> QPushButton:
+    made = button(text, lambda: menu.popup(made.mapToGlobal(made.rect().bottomLeft())), role, glyph or "chevron-down")
+    menu = QMenu(made)
+    for name, action in actions.items():
+        menu.addAction(name.replace("&", "&&")).triggered.connect(lambda _checked=False, action=action: action())
     return made
 
 

@@ -77,5 +77,10 @@ def ask_for_folder(parent: QWidget, title: str) -> Path | None:
     return Path(chosen) if chosen else None
 
 
-def ask_for_files(parent: QWidget, title: str) -> list[Path]:
-    return [Path(name) for name in QFileDialog.getOpenFileNames(parent, title, str(_documents()))[0]]
+def ask_for_files(parent: QWidget, title: str, start: Path | None = None) -> list[Path]:
+    return [
+        Path(name)
+        for name in QFileDialog.getOpenFileNames(
+            parent, title, str(start if start and start.is_dir() else _documents())
+        )[0]
+    ]

@@ -1,12 +1,14 @@
 """Entry fields, each with an accessible name."""
 
+import datetime
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from PySide6.QtCore import QLocale, Qt
+from PySide6.QtCore import QDate, QLocale, Qt
 from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QLineEdit, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QDateEdit, QDoubleSpinBox, QLineEdit, QToolButton, QVBoxLayout, QWidget
 
+from engine.language import LANGUAGES
 from gui import theme
 from gui.icons import icon
 from gui.widgets.basics import column, label
@@ -36,7 +38,7 @@ class NumberField(QDoubleSpinBox):
     def __init__(self, name: str, value: float, least: float, most: float, decimals: int = 0, suffix: str = "") -> None:
         super().__init__()
         self.setAccessibleName(name)
-        self.setLocale(QLocale(language().code))
+        self.setLocale(QLocale(language().locale))
         self.setDecimals(decimals)
         self.setRange(least, most)
         self.setValue(value)
@@ -103,6 +105,29 @@ class Choice(QComboBox):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
+
+
+class DateField(QDateEdit):
+    def __init__(self, name: str, day: datetime.date, latest: datetime.date | None = None) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setLocale(QLocale(language().locale))
+        self.setDisplayFormat("d MMM yyyy")  # the month in letters, so that nobody mistakes the order
+        self.setCalendarPopup(True)
+        if latest:
+            self.setMaximumDate(QDate(latest.year, latest.month, latest.day))
+        self.set_day(day)
+
+    def set_day(self, day: datetime.date) -> None:
+        self.setDate(QDate(day.year, day.month, day.day))
+
+    def day(self) -> datetime.date:
+        self.interpretText()
+        return datetime.date(self.date().year(), self.date().month(), self.date().day())
+
+
+def language_choice(name: str) -> Choice:
+    return Choice(name, LANGUAGES.items(), language().code)
 
 
 def captioned(field: QWidget, hint: str = "") -> QVBoxLayout:

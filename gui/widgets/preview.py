@@ -1,6 +1,7 @@
 """Shows a PDF from memory, to print or save."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QBuffer, QByteArray, QMarginsF, QPoint, QRect, QSize, Qt
@@ -24,12 +25,19 @@ Extra = tuple[str, Callable[[], object]]  # a further button: its text and actio
 
 
 def preview(
-    window: "Window", title: str, make: Callable[[Progress], bytes], name: str = "", extras: Sequence[Extra] = ()
+    window: "Window",
+    title: str,
+    make: Callable[[Progress], bytes],
+    name: str = "",
+    extras: Sequence[Extra] = (),
+    students: Sequence[int] = (),
 ) -> None:
-    """`name` is the file name to suggest."""
-    window.tasks.run(
-        _("Laying out the pages…"), make, lambda pdf: Preview(window, title, pdf, name or f"{title}.pdf", extras).open()
-    )
+    """`name` is the file name to suggest, and `students` are those whom it is about, for the log."""
+
+    def show(pdf: bytes) -> None:
+        Preview(window, title, pdf, name or f"{title}.pdf", extras, students).open()
+
+    window.tasks.run(_("Laying out the pages…"), make, show)
 
 
 def open_pdf(pdf: bytes) -> QPdfDocument:
@@ -65,11 +73,13 @@ def print_pdf(pdf: bytes, printer: QPrinter, progress: Progress) -> None:
 
 
 class Preview(QDialog):
-    def __init__(self, window: "Window", title: str, pdf: bytes, name: str, extras: Sequence[Extra]) -> None:
+    def __init__(
+        self, window: "Window", title: str, pdf: bytes, name: str, extras: Sequence[Extra], students: Sequence[int]
+    ) -> None:
         super().__init__(window)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(title)
-        self._window, self._pdf, self._name = window, pdf, name
+        self._window, self._pdf, self._name, self._students = window, pdf, name, students
         self.document = open_pdf(pdf)
         self.document.setParent(self)
         view = QPdfView(self)
@@ -96,7 +106,7 @@ class Preview(QDialog):
         window, pdf = self._window, self._pdf
         if path := ask_where_to_save(self, self._name):
             self.accept()
-            window.save(path, lambda _p: pdf)
+            window.save(path, lambda _p: pdf, self.windowTitle(), self._students)
 
     def _print(self) -> None:
         window, pdf, printer = self._window, self._pdf, QPrinter(QPrinter.PrinterMode.HighResolution)
@@ -107,8 +117,5 @@ class Preview(QDialog):
         dialog.setMinMax(1, self.document.pageCount())
         if dialog.exec():
             self.accept()
-            window.tasks.run(
-                _("Printing…"),
-                lambda progress: print_pdf(pdf, printer, progress),
-                lambda _r: window.toast.say(_("Sent to the printer")),
-            )
+            work = partial(print_pdf, pdf, printer)
+            window.hand_out("printed", self.windowTitle(), self._students, work, _("Sent to the printer"))

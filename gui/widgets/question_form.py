@@ -1,15 +1,15 @@
 """The questionnaire as a form: one domain a screen, any question skippable."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QButtonGroup, QFrame, QProgressBar, QRadioButton, QStackedWidget, QWidget
+from PySide6.QtWidgets import QButtonGroup, QCheckBox, QFrame, QProgressBar, QRadioButton, QStackedWidget, QWidget
 
 from engine.fields import is_mark
 from engine.language import Language
 from engine.messages import RumboError
-from engine.questionnaire import DOMAINS, QUESTIONS, Question
+from engine.questionnaire import SECTIONS, TALK, Question
 from engine.scales import Scale
 from gui import theme
 from gui.widgets.basics import STRETCH, Item, Remark, button, column, label, row, scrolling
@@ -29,7 +29,7 @@ class QuestionRow(QFrame):
         self.question, self._scale, self._language = question, scale, language
         self.problem = Remark()
         self.setProperty("role", "card")
-        self.setAccessibleName(text := language.text(question.text))
+        self.setAccessibleName(text := question.wording(language))
         controls = self._options(answer) if question.options else self._number(answer)
         line = row((column(label(text), self.problem, gap=2), 1), row(*controls, gap=theme.SMALL), gap=theme.LARGE)
         line.setContentsMargins(theme.LARGE, theme.MEDIUM - 3, theme.MEDIUM, theme.MEDIUM - 3)
@@ -89,27 +89,39 @@ class QuestionRow(QFrame):
 
 class QuestionForm(QWidget):
     answered = Signal(object, object)
+    talk_wanted = Signal(bool)
     finished = Signal()
 
-    def __init__(self, answers: Mapping[str, float], scale: Scale | None, language: Language) -> None:
+    def __init__(
+        self,
+        questions: Sequence[Question],
+        answers: Mapping[Question, float],
+        wants_to_talk: bool,
+        scale: Scale | None,
+        language: Language,
+    ) -> None:
         super().__init__()
         self._language = language
+        self._sections = [key for key in SECTIONS if any(each.domain == key for each in questions)]
         _ = language.text
         self._title, self._count = label(role="heading", wrap=False), label(role="muted", wrap=False)
-        self._bar = QProgressBar(maximum=len(DOMAINS), textVisible=False)
+        self._bar = QProgressBar(maximum=len(self._sections), textVisible=False)
         self._screens = QStackedWidget()
-        self.rows = [QuestionRow(question, answers.get(key), scale, language) for key, question in QUESTIONS.items()]
+        self.rows = [QuestionRow(each, answers.get(each), scale, language) for each in questions]
         for each in self.rows:
             each.answered.connect(self.answered)
             each.done.connect(self._next_question)
-        self._areas = [scrolling(column(*self._rows_of(domain), STRETCH, gap=theme.SMALL)) for domain in DOMAINS]
+        self._areas = [scrolling(column(*self._rows_of(domain), STRETCH, gap=theme.SMALL)) for domain in self._sections]
         for area in self._areas:
             self._screens.addWidget(area)
         self._back = button(_("Back"), lambda: self._turn(-1), glyph="arrow-left")
         self._next = button(_("Next"), lambda: self._turn(1), "primary")
         self._finish = button(_("Finish"), lambda: self._turn(1), "primary", "check")
         saved = label(_("Each answer is saved as it is given. Any question may be skipped."), "small")
-        footer = row((saved, 1), self._back, self._next, self._finish)
+        talk = QCheckBox(_(TALK))
+        talk.setChecked(wants_to_talk)
+        talk.toggled.connect(self.talk_wanted)
+        footer = row(column(talk, saved, gap=0), STRETCH, self._back, self._next, self._finish)
         self.setLayout(column(row(self._title, STRETCH, self._count), self._bar, (self._screens, 1), footer))
         self._show(0)
 
@@ -120,7 +132,7 @@ class QuestionForm(QWidget):
         return [each for each in self.rows if each.question.domain == domain]
 
     def _rows_in_view(self) -> list[QuestionRow]:
-        return self._rows_of(list(DOMAINS)[self._screens.currentIndex()])
+        return self._rows_of(self._sections[self._screens.currentIndex()])
 
     def _next_question(self) -> None:
         rows = self._rows_in_view()
@@ -137,7 +149,7 @@ class QuestionForm(QWidget):
         wrong = next((each for each in self._rows_in_view() if not each.problem.isHidden()), None)
         if wrong:
             wrong.take_focus()
-        elif self._screens.currentIndex() + step == len(DOMAINS):
+        elif self._screens.currentIndex() + step == len(self._sections):
             self.finished.emit()
         else:
             self._show(self._screens.currentIndex() + step)
@@ -146,9 +158,9 @@ class QuestionForm(QWidget):
     def _show(self, at: int) -> None:
         _ = self._language.text
         self._screens.setCurrentIndex(at)
-        self._title.setText(_(list(DOMAINS.values())[at]))
-        self._count.setText(_("Part {number} of {total}", number=at + 1, total=len(DOMAINS)))
+        self._title.setText(_(SECTIONS[self._sections[at]]))
+        self._count.setText(_("Part {number} of {total}", number=at + 1, total=len(self._sections)))
         self._bar.setValue(at + 1)
         self._back.setEnabled(at > 0)
-        self._next.setHidden(at == len(DOMAINS) - 1)
-        self._finish.setHidden(at < len(DOMAINS) - 1)
+        self._next.setHidden(at == len(self._sections) - 1)
+        self._finish.setHidden(at < len(self._sections) - 1)

@@ -44,6 +44,8 @@ class StudentRows(Rows):
         match self.fields[column]:
             case "name":
                 return row.name or row.code or _("No name")
+            case "reason" if row.asked:
+                return _("Asked to talk to someone")
             case "reason":
                 reason = main_reason(row)
                 return wording.reason(reason) if reason else ""

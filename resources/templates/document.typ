@@ -1,7 +1,7 @@
 // Lays out the blocks of engine/reports/document.py.
 #import "style.typ": *
 #show: sheet.with(title: data.title, footer: grid(columns: (1fr, auto), column-gutter: 12pt,
-  small(data.footer), context if counter(page).final().first() > 1 { small(counter(page).display()) }))
+  small(data.footer), context if data.footer != "" and counter(page).final().first() > 1 { small(counter(page).display()) }))
 #letterhead(data.school, data.title)
 
 #let grid-of(part) = {

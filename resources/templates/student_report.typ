@@ -12,7 +12,7 @@
 }
 
 #let weighed(items, empty) = if items.len() == 0 { text(fill: muted, empty) } else {
-  grid(columns: (1fr, 170pt), column-gutter: 10pt, row-gutter: 11pt, ..items.map(item => (item.text, bar(item))).flatten())
+  grid(columns: (1fr, 170pt), column-gutter: 10pt, row-gutter: 1em, ..items.map(item => (item.text, bar(item))).flatten())
 }
 
 #let ruled = {
@@ -39,8 +39,13 @@
     weighed(page.strengths, words.no_strengths)
     if page.reasons.len() + page.strengths.len() > 0 { block(above: 8pt, width: 100%, align(right, small(words.legend))) }
     section(words.steps)
-    grid(columns: (16pt, 1fr), row-gutter: 11pt, ..page.steps.map(step => (tick, step)).flatten())
-    grid(columns: (1fr, 1fr), column-gutter: 18pt, inset: (top: 6pt),
+    grid(columns: (16pt, 1fr), row-gutter: 1em, ..page.steps.map(step => (tick, step)).flatten())
+    if page.measures != "" { block(above: 1.1em, small(bold(words.measures + ": ") + page.measures)) }
+    if page.support.len() > 0 {
+      section(words.support)
+      for line in page.support { block(above: 0.8em, text(size: 0.9em, line)) }
+    }
+    grid(columns: (1fr, 1fr), column-gutter: 18pt, inset: (top: 0.6em),
       { section(words.rests_on); small(page.rests_on); linebreak(); small(page.made_by) }, { section(words.missing); small(page.missing) })
     ruled
   })

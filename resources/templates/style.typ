@@ -8,10 +8,10 @@
 #let fonts = ("Inter", "Noto Sans Arabic", "Noto Sans Hebrew", "Noto Sans Devanagari", "Noto Sans Bengali",
   "Noto Sans Thai", "WenQuanYi Micro Hei")
 
-#let small(body) = text(size: 8pt, fill: muted, body)
+#let small(body) = text(size: 0.85em, fill: muted, body)
 #let bold(body, size: 1em) = text(weight: 600, size: size, body)
 #let tick = box(width: 8pt, height: 8pt, stroke: 0.7pt + ink)
-#let section(title) = block(above: 20pt, below: 9pt, sticky: true, text(weight: 600, size: 11pt, fill: accent, title))
+#let section(title) = block(above: 1.8em, below: 0.85em, sticky: true, text(weight: 600, size: 1.1em, fill: accent, title))
 
 // Needs data.paper ("a4" or "letter") and data.language.
 #let sheet(title: "Rumbo", footer: none, body) = {
@@ -23,7 +23,8 @@
   body
 }
 
+#let logo = if data.at("logo", default: ()).len() > 0 { pad(right: 10pt, image(bytes(data.logo), height: 26pt)) }
 #let letterhead(school, kind) = block(width: 100%, below: 18pt, inset: (bottom: 7pt), stroke: (bottom: 1.2pt + accent),
   grid(columns: (auto, 1fr, auto), align: horizon,
-    if data.at("logo", default: false) { pad(right: 10pt, image("logo.png", height: 26pt)) },
+    logo,
     pad(right: 12pt, bold(school)), text(fill: muted, kind)))

@@ -96,11 +96,11 @@ def test_answers_need_consent_and_outlive_an_undo_and_a_power_cut(school):
     bring(school, [ANA | {"average": 9}])
     student = school.rows(FIRST)[0].student
     with pytest.raises(RumboError, match="consent_needed"):
-        school.answer(student, FIRST, QUESTIONS["stress"], 5)
-    school.begin_sitting(student, FIRST, "consent")
+        school.survey.answer(student, FIRST, QUESTIONS["stress"], 5)
+    school.survey.begin(student, FIRST, "consent")
     with pytest.raises(RumboError, match="answer_out_of_range"):
-        school.answer(student, FIRST, QUESTIONS["partial_1"], 11)
-    school.answer(student, FIRST, QUESTIONS["stress"], 5)
+        school.survey.answer(student, FIRST, QUESTIONS["partial_1"], 11)
+    school.survey.answer(student, FIRST, QUESTIONS["stress"], 5)
     reopened = School.open(school.workspace.folder, PASSPHRASE)
     reopened.enter("Tutor")
     assert file_of(reopened).case.result.self_reported == ("stress",)

@@ -1,9 +1,12 @@
+from functools import partial
+
 import pytest
 from PySide6.QtWidgets import QFileDialog
 
 from engine.store.place import workspace_folder
 from gui import theme
 from gui.window import Window
+from gui.words import use_language
 from tests.window.user import User
 
 
@@ -16,6 +19,11 @@ def styled_app(qapp):
 def open_rumbo(qtbot, styled_app, monkeypatch):
     """Opens a window, and gives the person in front of it."""
 
+    def answer_file_dialogs(user):
+        monkeypatch.setattr(QFileDialog, "getOpenFileNames", lambda *_: ([str(user.file)], ""))
+        monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(user.file), ""))
+        monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(user.file))
+
     def start():
         window = Window(workspace_folder())
         qtbot.addWidget(window, before_close_func=lambda window: setattr(window, "handed_over", False))
@@ -23,12 +31,12 @@ def open_rumbo(qtbot, styled_app, monkeypatch):
         window.show()
         qtbot.waitActive(window)
         user = User(qtbot, window)
-        monkeypatch.setattr(QFileDialog, "getOpenFileNames", lambda *_: ([str(user.file)], ""))
-        monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(user.file), ""))
-        monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(user.file))
+        user.take_the_mouse = partial(answer_file_dialogs, user)
+        user.take_the_mouse()
         return user
 
-    return start
+    yield start
+    use_language("en")
 
 
 @pytest.fixture

@@ -196,7 +196,7 @@ def test_a_walk_in_student_is_added_and_overridden(user):
     user.type("Name", "Walk In")
     user.click("Add")
     assert "Too little is known" in user.sees()
-    user.click("Change the risk…")
+    user.menu("More", "Change the risk…")
     user.type("Reason", "Said she will quit")
     user.click("Change")
     assert "High risk" in user.sees()
@@ -206,7 +206,7 @@ def test_a_walk_in_student_is_added_and_overridden(user):
 def test_settings_reach_results_and_the_recovery_key_opens_a_locked_school(user, tmp_path):
     user.import_list(tmp_path / "list.csv", LIST)
     user.click("Settings")
-    user.click("Change the scale…")
+    user.click("Change the scale")
     user.number("Pass mark", "8,5")
     user.click("Change")
     user.tab("Next steps")

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import (
     QDoubleSpinBox,
     QLabel,
     QLineEdit,
+    QMenu,
     QTabBar,
     QTableView,
 )
@@ -52,6 +53,13 @@ class User:
         target = self.find(QAbstractButton, name)
         assert target.isEnabled(), f"{name!r} is disabled"
         self.qtbot.mouseClick(target, Qt.MouseButton.LeftButton, pos=QPoint(12, target.height() // 2))
+        settle(self.window)
+
+    def menu(self, name, item):
+        menu = self.find(QAbstractButton, name).findChild(QMenu)
+        self.click(name)
+        action = next(action for action in menu.actions() if action.text() == item)
+        self.qtbot.mouseClick(menu, Qt.MouseButton.LeftButton, pos=menu.actionGeometry(action).center())
         settle(self.window)
 
     def tab(self, title):

@@ -1,44 +1,24 @@
 """Rows that match a known student by name alone. Rumbo proposes; the user decides."""
 
 from collections.abc import Callable
-from typing import Any
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from engine.arrivals import Arrival
 from engine.roster import Roster
 from gui.widgets.basics import STRETCH, button, label, row
 from gui.widgets.dialogs import Dialog
-from gui.widgets.tables import Index, Rows, Table
+from gui.widgets.tables import Table, TickedRows
 from gui.words import _
 
 
-class Proposals(Rows):
+class Proposals(TickedRows):
     def __init__(self, arrival: Arrival) -> None:
         super().__init__([_("In the list"), _("Already in Rumbo")], list(arrival.links.proposals.items()))
         self._rosters = (arrival.roster, arrival.known)
-        self.accepted: set[int] = set()
 
     def text(self, row: tuple[int, int], column: int) -> str:
         return _who(self._rosters[column], row[column])
-
-    def flags(self, index: Index) -> Qt.ItemFlag:
-        return super().flags(index) | Qt.ItemFlag.ItemIsUserCheckable
-
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        if role == Qt.ItemDataRole.CheckStateRole and index.column() == 0:
-            return Qt.CheckState.Checked if self.rows[index.row()][0] in self.accepted else Qt.CheckState.Unchecked
-        return super().data(index, role)
-
-    def setData(self, index: Index, value: Any, role: int = Qt.ItemDataRole.EditRole) -> bool:
-        self.accepted ^= {self.rows[index.row()][0]}
-        self.dataChanged.emit(index, index)
-        return True
-
-    def tick_all(self, ticked: bool) -> None:
-        self.accepted = {incoming for incoming, _known in self.rows} if ticked else set()
-        self.replace(self.rows)
 
 
 def _who(roster: Roster, at: int) -> str:
@@ -64,5 +44,5 @@ def confirm_namesakes(parent: QWidget, arrival: Arrival, go_on: Callable[[set[in
         _("Are these the same students?"),
         *content,
         verb=_("Confirm and import"),
-        act=lambda: go_on(proposals.accepted),
+        act=lambda: go_on(proposals.ticked),
     ).open()

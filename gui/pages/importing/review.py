@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
-from PySide6.QtCore import QDate, Signal
-from PySide6.QtWidgets import QAbstractScrollArea, QDateEdit, QTabWidget, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QAbstractScrollArea, QTabWidget, QWidget
 
 from engine.import_preview import ImportPreview, preview_import
 from engine.importing.choices import Choices
@@ -18,7 +18,7 @@ from gui.pages.importing import tabs
 from gui.pages.importing.namesakes import confirm_namesakes
 from gui.session import Session
 from gui.widgets.basics import Remark, Slot, button, column, label, row
-from gui.widgets.inputs import captioned
+from gui.widgets.inputs import DateField, captioned
 from gui.widgets.term_picker import TermPicker
 from gui.words import _, plural, say
 
@@ -39,12 +39,7 @@ class Review(QWidget):
         self._session, self.draft = session, draft
         self._files, self._summary, self.problem = label(role="muted"), label(), Remark("caution")
         self._term = TermPicker(session.term)
-        self._as_of = QDateEdit()
-        self._as_of.setAccessibleName(_("Data as of"))
-        self._as_of.setCalendarPopup(True)
-        self._as_of.setDisplayFormat("yyyy-MM-dd")
-        self._as_of.setMaximumDate(QDate.currentDate())
-        self._as_of.setDate(QDate.currentDate())
+        self._as_of = DateField(_("Data as of"), datetime.date.today(), datetime.date.today())
         self._term.changed.connect(self._follow_term)
         self.tabs, self._slots = QTabWidget(), [Slot() for _tab in range(5)]
         for slot in self._slots:
@@ -105,7 +100,7 @@ class Review(QWidget):
     def _follow_term(self) -> None:
         """An earlier year's list is dated in that year, so that ages are worked out for then."""
         today, year = datetime.date.today(), self._term.term().year
-        self._as_of.setDate(QDate(year, 12, 31) if today > datetime.date(year + 1, 7, 31) else QDate.currentDate())
+        self._as_of.set_day(datetime.date(year, 12, 31) if today > datetime.date(year + 1, 7, 31) else today)
         self._summarise()
 
     def _summarise(self) -> None:
@@ -171,7 +166,7 @@ class Review(QWidget):
 
     def _save(self, accepted: Collection[int]) -> None:
         session, preview, term, source = self._session, self.draft.preview, self._term.term(), self._files.text()
-        arrival, as_of = preview.arrival, datetime.date.fromisoformat(self._as_of.date().toString("yyyy-MM-dd"))
+        arrival, as_of = preview.arrival, self._as_of.day()
         assert arrival
 
         def save(progress: Progress) -> Term:

@@ -22,6 +22,8 @@ class _Batches(Rows):
 
 
 def describe(batch: Batch) -> str:
+    if batch.kind == "rollover":
+        return _("Rollover to {year}", year=batch.source)
     return _("Import of {file}", file=batch.source) if batch.kind == "import" else _("Typed in")
 
 

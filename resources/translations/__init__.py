@@ -1,0 +1,1 @@
+"""One gettext catalogue a language. `python -m resources.translations` brings them up to date and compiles them."""

@@ -1,0 +1,3 @@
+from resources.translations.catalogues import update_all
+
+update_all()
