@@ -30,7 +30,9 @@ import Orange.canvas.__main__ as canvas
 # Left alone, Orange would go online at start.
 for name in ("check_for_updates", "send_usage_statistics", "pull_notifications"):
     setattr(canvas, name, lambda *arguments, **options: None)
-canvas.main(["orange", "--no-splash", "--no-welcome"])
+import sys
+sys.argv = ["orange", "--no-splash", "--no-welcome"]
+canvas.main(sys.argv)
 """
 RUNS = 5
 

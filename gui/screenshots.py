@@ -39,7 +39,7 @@ def save_screenshots(folder: Path) -> None:
         window = Window(Path(scratch, "unused"))
         window.resize(*SIZE)
         window.show()
-        for name in _tour(window, Path(scratch)):
+        for name in tour(window, Path(scratch)):
             for colours, ending in ((theme.DARK, "-dark.png"), (theme.LIGHT, ".png")):
                 theme.apply(colours)
                 settle(window)
@@ -59,7 +59,7 @@ def settle(window: Window) -> None:
         QCoreApplication.processEvents()
 
 
-def _tour(window: Window, scratch: Path) -> Iterator[str]:
+def tour(window: Window, scratch: Path) -> Iterator[str]:
     """Puts each screen in view, and gives its name."""
     window.show_entrance()
     yield "welcome"

@@ -38,7 +38,11 @@ def _blocks(case: Case, values: Record, plans: list[Plan], wording: Wording) -> 
     subjects = {key: value for key, value in known.items() if key.startswith(MARK)}
     about = [case.group, wording.term(case.term), wording.language.date(datetime.date.today())]
     blocks: list[Block] = [Title(wording.name(case), " · ".join(filter(None, about)))]
-    if facts := [(wording.language.number(known[key]), wording.label(key)) for key in FACTS if key in known]:
+    if facts := [
+        (wording.language.number(known[key], 2 if key == "average" else 1), wording.label(key))
+        for key in FACTS
+        if key in known
+    ]:
         blocks.append(Figures(facts))
     if subjects:
         rows = [[wording.label(key), wording.value(key, mark)] for key, mark in subjects.items()]

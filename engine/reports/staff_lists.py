@@ -27,7 +27,7 @@ def meeting_list_pdf(week: Week, wording: Wording) -> bytes:
             f"{wording.name(due.case)}\n{due.case.group}",
             why_now(due, wording),
             signs(due, wording),
-            wording.next_steps(due.case)[0],
+            wording.step("talk") if "asked" in due.causes else wording.next_steps(due.case)[0],
             "",
         ]
         for due in week.due
