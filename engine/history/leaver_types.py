@@ -11,11 +11,11 @@ from sklearn.neighbors import NearestNeighbors
 from engine.evidence import _read_against
 from engine.features.derived import complete
 from engine.history.embedding import embed
-from engine.history.features import Trajectories, source_of
+from engine.history.features import Trajectories
 from engine.history.ledger import Ledger, Positions
 from engine.history.model import HistoryModel
 from engine.history.outcomes import Outcomes
-from engine.history.profiles import by_theme
+from engine.history.profiles import by_theme, theme_of
 from engine.history.years import Years
 from engine.messages import Progress, RumboError, no_progress, part_of
 from engine.methods.contract import Prediction
@@ -27,7 +27,7 @@ FEWEST_LEAVERS, MOST_LEAVERS = 30, 1500
 FEWEST_OF_A_TYPE, LEAST_SHARE, MOST_TYPES = 8, 0.03, 8
 REACHES = (1, 1.4, 2, 3, 4.5)  # DBSCAN's radii to try, in typical distances to a point's neighbours
 LEAST_SEPARATION = 0.12  # a silhouette under this is one crowd, which a map can always be made to break up
-MOST_TRAITS, SLIGHTEST_TRAIT = 3, 0.2
+MOST_TRAITS, SLIGHTEST_TRAIT = 3, 0.1
 
 
 class LeaverType(NamedTuple):
@@ -99,14 +99,14 @@ def _clustered(places: Numbers, effects: Numbers) -> Positions:
 
 def _traits(leavers: Roster, prediction: Prediction, members: Flags, scale: Scale | None) -> list[Reason]:
     """The strongest variable of each of the strongest themes."""
-    weights, sources = prediction.contributions[members].mean(axis=0), np.array([*map(source_of, prediction.keys)])
+    weights, sources = prediction.contributions[members].mean(axis=0), np.array([*map(theme_of, prediction.keys)])
     themes = {theme: float(weights[sources == theme].sum()) for theme in sources.tolist()}
     traits = []
     for theme in sorted(themes, key=lambda theme: -themes[theme])[:MOST_TRAITS]:
         if themes[theme] >= max(SLIGHTEST_TRAIT, max(themes.values()) / 4):
             key = prediction.keys[int(np.argmax(np.where(sources == theme, weights, -np.inf)))]
             against = _typical(_read_against(key, leavers, scale)[members])
-            value = _typical(leavers.columns.get(key, leavers.numbers(key))[members])
+            value = _typical(leavers.columns.get(key, leavers.numbers(""))[members])
             traits.append(Reason(key, value, against if isinstance(against, float) else None, round(themes[theme], 4)))
     return traits
 

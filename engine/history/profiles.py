@@ -4,8 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from engine.features.cohort import DOMAIN
+from engine.fields import ANSWER, is_mark
 from engine.history.features import source_of
 from engine.methods.contract import Prediction
+from engine.questionnaire import QUESTIONS
 from engine.roster import Numbers, Roster
 from engine.text import natural_order
 
@@ -19,9 +22,18 @@ class Profile(NamedTuple):
     effects: Numbers  # for each theme: the mean SHAP value, less that of all students
 
 
+def theme_of(key: str) -> str:
+    """The key under which like variables are added up: all of attendance, all marks, a domain's questions."""
+    source = source_of(key)
+    question = QUESTIONS.get(source.removeprefix(ANSWER)) if source.startswith(ANSWER) else None
+    if question and question.domain:
+        return DOMAIN + question.domain
+    return "average" if is_mark(source) or source in ("mark_fall", "courses_failed") else source
+
+
 def by_theme(prediction: Prediction) -> tuple[list[str], Numbers]:
-    """Contributions added up by the column that they come from, the strongest first: all of attendance as one."""
-    sources = np.array([source_of(key) for key in prediction.keys])
+    """Contributions added up by theme, the strongest first."""
+    sources = np.array([theme_of(key) for key in prediction.keys])
     themes = list(dict.fromkeys(sources.tolist()))
     effects = np.column_stack([prediction.contributions[:, sources == theme].sum(axis=1) for theme in themes])
     order = np.argsort(-effects.std(axis=0), kind="stable")

@@ -79,7 +79,7 @@ def _changed(model: HistoryModel, roster: Roster, rows: Flags, key: str, change:
     marks = [each for each in full.columns if each.startswith((MARK, "partial_"))] if key == "average" else []
 
     def moved(each: str) -> Numbers:
-        values = as_numbers(full.columns.get(each, full.numbers(each)))
+        values = as_numbers(full.columns.get(each, full.numbers("")))
         if scale and is_mark(each):
             changed = (scale.worst + (values - scale.worst) * (1 + change)).clip(scale.lowest, scale.highest)
         else:

@@ -42,10 +42,12 @@ def train_on_terms(
     options: Options,
     *,
     active: RiskModel | None = None,
+    meanings: Mapping[str, str] | None = None,
     progress: Progress = no_progress,
 ) -> HistoryModel:
     """From the workspace's long roster. The model will assess every term, so it is one for the middle of a year."""
-    return train(ledger_of(past), scale, replace(options, mid_year=True), active=active, progress=progress)
+    model = train(ledger_of(past), scale, replace(options, mid_year=True), active=active, progress=progress)
+    return replace(model, meanings=dict(meanings or {}))
 
 
 def train(

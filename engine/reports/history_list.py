@@ -67,7 +67,7 @@ def _reasons(full: Roster, prediction: Prediction, wording: Wording) -> Texts:
     sentences = np.full(chosen.shape, "", dtype=object)
     for at, key in enumerate(prediction.keys):
         students, places = np.nonzero(chosen == at)
-        values = Coded.of(full.columns.get(key, full.numbers(key))[students])
+        values = Coded.of(full.columns.get(key, full.numbers(""))[students])
         against = Coded.of(_read_against(key, full, wording.settings.scale)[students])
         own, others = listed(values.words.values), listed(against.words.values)
         pairs, codes = np.unique(values.codes.astype(np.int64) * len(others) + against.codes, return_inverse=True)

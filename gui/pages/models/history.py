@@ -1,0 +1,71 @@
+"""A model that learned from student histories: the usual card, its own findings, and training with its options."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QCheckBox, QWidget
+
+from engine.history.findings import Options
+from engine.messages import Progress
+from engine.methods.model_file import StoredModel
+from engine.reports.history_card import findings_blocks
+from gui.pages.models.outcome import card_tabs
+from gui.session import Session
+from gui.widgets.basics import label, row, scrolling
+from gui.widgets.blocks import show_blocks
+from gui.widgets.dialogs import Dialog
+from gui.widgets.inputs import Choice, captioned
+from gui.words import _, language
+
+
+def start_training(session: Session, added: Callable[[StoredModel], object]) -> None:
+    school = session.school
+    select = Choice(
+        _("Fewer variables"), [(None, _("No")), ("rfe", "RFE"), ("boruta", "Boruta"), ("shap-rfe", "SHAP-RFE")]
+    )
+    tune = Choice(_("Tuning"), [(None, _("No")), ("tpe", "TPE"), ("population", _("Population-based"))])
+    corrective = QCheckBox(_("Add a second model that must agree with an alarm"))
+    learners = QCheckBox(_("Compare with other kinds of trees"))
+
+    def train(options: Options, progress: Progress) -> StoredModel:
+        from engine.history.training import train_on_terms
+
+        models = school.models
+        return train_on_terms(
+            models.history(),
+            school.settings.scale,
+            options,
+            active=models.active_risk_model(),
+            meanings=school.remembered_meanings(),
+            progress=progress,
+        )
+
+    def start() -> None:
+        options = Options(select.value(), tune.value(), corrective.isChecked(), learners.isChecked())
+        session.tasks.run(_("Learning and testing…"), partial(train, options), added)
+
+    explanation = _(
+        "Rumbo follows each student through the years that you have imported, and works out who did not come back. "
+        "Graduates and recorded transfers do not count as leavers. Nothing changes until you use the model."
+    )
+    Dialog(
+        session.window,
+        _("From student histories"),
+        label(explanation),
+        label(
+            _("Most schools need none of the options below. They take longer, and Rumbo shows what each gained."),
+            "muted",
+        ),
+        row((captioned(select), 1), (captioned(tune), 1)),
+        corrective,
+        learners,
+        verb=_("Train"),
+        act=start,
+        width=560,
+    ).open()
+
+
+def view(session: Session, model: StoredModel) -> QWidget:
+    tabs = card_tabs(session, model, model.version)
+    tabs.insertTab(1, scrolling(show_blocks(session.tasks, findings_blocks(model, language()))), _("Histories"))
+    return tabs
