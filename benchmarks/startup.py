@@ -1,5 +1,6 @@
-"""From starting Python to the first painted window, beside Orange. Both run offscreen."""
+"""From starting Python to the first painted window, beside Orange. It needs a display, such as `xvfb-run`."""
 
+import os
 import statistics
 import sys
 import tempfile
@@ -44,12 +45,14 @@ def _first_window(python: str, program: str) -> tuple[float, int]:
         places = dict.fromkeys(("RUMBO_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME"), home)
         for _ in range(RUNS + 1):
             start = time.time()
-            painted, kilobytes = run_python(python, REPORT + program, QT_QPA_PLATFORM="offscreen", **places).split()
+            painted, kilobytes = run_python(python, REPORT + program, **places).split()
             runs.append((float(painted) - start, int(kilobytes) // 1024))
     return statistics.median_low(runs[1:])
 
 
 def measure() -> list[Comparison]:
+    if not os.environ.get("DISPLAY"):
+        return []
     seconds, megabytes = _first_window(sys.executable, RUMBO)
     peer_seconds, peer_megabytes = _first_window(ORANGE_PYTHON, ORANGE) if ORANGE_PYTHON else (None, None)
     note = f"{megabytes} MB" + (f"; Orange {peer_megabytes} MB" if peer_megabytes else "")

@@ -106,6 +106,7 @@ class StudentsPage(Page):
         choices = (self._group.value(), self._risk.value(), self._class.value(), self._unusual.isChecked())
         descending = header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
         rows = listing.view(Filter(self._search.text(), *choices), FIELDS[header.sortIndicatorSection()], descending)
+        self.table.rows.sorted_by = header.sortIndicatorSection(), descending
         self.table.rows.replace(rows)
         self._summary.setText(self._summarise(len(rows)) if listing.rows else _("Loading…"))
         self._nobody.say(_("No student matches. Clear the search or a filter.") if listing.rows and not rows else "")

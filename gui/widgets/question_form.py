@@ -121,7 +121,7 @@ class QuestionForm(QWidget):
         talk = QCheckBox(_(TALK))
         talk.setChecked(wants_to_talk)
         talk.toggled.connect(self.talk_wanted)
-        footer = row(column(talk, saved, gap=0), STRETCH, self._back, self._next, self._finish)
+        footer = row((column(talk, saved, gap=0), 1), self._back, self._next, self._finish)
         self.setLayout(column(row(self._title, STRETCH, self._count), self._bar, (self._screens, 1), footer))
         self._show(0)
 

@@ -19,14 +19,14 @@ RISK_LOOK = {
     "unknown": ("circle-help", "muted", "wash"),
 }
 WIDTHS = {
-    "name": 230,
-    "code": 96,
-    "group": 100,
+    "name": 210,
+    "code": 90,
+    "group": 84,
     "reason": 0,
-    "risk": 140,
-    "score": 76,
+    "risk": 132,
+    "score": 72,
     "behaviour_class": 72,
-    "unusual": 90,
+    "unusual": 80,
 }
 
 

@@ -19,6 +19,7 @@ class Rows(QAbstractTableModel):
     def __init__(self, headers: Sequence[str], rows: Sequence[Any] = ()) -> None:
         super().__init__()
         self.headers, self.rows = headers, rows
+        self.sorted_by = (-1, False)  # a column, and whether descending
 
     def replace(self, rows: Sequence[Any]) -> None:
         self.beginResetModel()
@@ -38,7 +39,10 @@ class Rows(QAbstractTableModel):
         return self.text(self.rows[index.row()], index.column()) if role in _TEXT_ROLES else None
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        return self.headers[section] if role in _TEXT_ROLES and orientation == Qt.Orientation.Horizontal else None
+        if role not in _TEXT_ROLES or orientation != Qt.Orientation.Horizontal:
+            return None
+        column, descending = self.sorted_by
+        return self.headers[section] + ("" if section != column else " ↓" if descending else " ↑")
 
 
 class TickedRows(Rows):

@@ -15,7 +15,7 @@ from gui.words import _, language, plural
 
 class _Batches(Rows):
     def __init__(self) -> None:
-        super().__init__([_("Change"), _("Students"), _("By"), _("When")])
+        super().__init__([_("What changed"), _("Students"), _("By"), _("When")])
 
     def text(self, row: Batch, column: int) -> str:
         return (describe(row), language().number(row.students), row.staff, language().date(row.made.date()))[column]
