@@ -29,7 +29,10 @@ analysis = Analysis(
     datas=data_files,
     hiddenimports=[*own_modules, "_cffi_backend"],
     hooksconfig={"matplotlib": {"backends": ["Agg", "SVG"]}},
-    excludes=["tkinter", "pytest", "hypothesis", "mypy", "IPython", "shap", "flaml", "catboost", "torch"],
+    excludes=[
+        *("tkinter", "pytest", "hypothesis", "mypy", "IPython", "torch"),
+        *("shap", "flaml", "catboost", "numba", "llvmlite", "umap"),
+    ],
 )
 code = PYZ(analysis.pure)
 programs = [

@@ -1,5 +1,6 @@
 """The `rumbo` command: opens the window, or runs a verb without loading Qt."""
 
+import gc
 import importlib
 import io
 import os
@@ -10,10 +11,14 @@ from engine.cli.console import LANGUAGE, note
 from engine.cli.parser import build_parser
 from engine.messages import RumboError
 
+# A large list makes millions of small objects, and sweeping them every 700 takes a third of the time.
+YOUNG_OBJECTS = 200_000
+
 
 def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # a pipe on Windows would otherwise refuse most names
+    gc.set_threshold(YOUNG_OBJECTS)
     try:
         arguments = build_parser().parse_args(argv)
         in_window = arguments.verb in (None, "demo", "station")

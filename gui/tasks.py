@@ -1,16 +1,18 @@
 """The one route by which work leaves the UI thread."""
 
+import gc
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from shiboken6 import isValid
 
 from engine.messages import Cancelled, Progress, RumboError
 
 T = TypeVar("T")
+SWEEP_MILLISECONDS = 20_000
 
 
 @dataclass(eq=False)
@@ -44,6 +46,12 @@ class Tasks(QObject):
         self._active: list[Task] = []
         self._loading: dict[object, Task] = {}
         self._ended.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        # Left to itself, Python's collector could run in a worker and destroy a widget off the UI thread.
+        gc.disable()
+        self._sweeper = QTimer(self, interval=SWEEP_MILLISECONDS)
+        self._sweeper.timeout.connect(self._sweep)
+        self._sweeper.start()
+        self._worked = False
 
     @property
     def idle(self) -> bool:
@@ -96,9 +104,17 @@ class Tasks(QObject):
             task.cancelled, task.outdated = bool(task.title) or task.cancelled, True
         self._in_order.shutdown()
         self._aside.shutdown()
+        gc.enable()
+
+    def _sweep(self) -> None:
+        """A full sweep is slow with a large school in memory, so it comes only after work, once that is over."""
+        full = self._worked and self.idle
+        gc.collect(2 if full else 0)
+        self._worked &= not full
 
     def _start(self, pool: ThreadPoolExecutor, task: Task, work: Callable[[Progress], object]) -> None:
         self._active.append(task)
+        self._worked = True
         self.waiting_changed.emit()
         pool.submit(work, task.progress).add_done_callback(lambda future: self._ended.emit(task, future))
 

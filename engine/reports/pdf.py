@@ -18,7 +18,7 @@ from engine.text import shortened
 
 T = TypeVar("T")
 MOST_WORKERS = 4
-PAGES_AT_ONCE, FEWEST_PAGES_APART = 100, 10
+PAGES_AT_ONCE, FEWEST_PAGES_APART = 50, 10
 
 
 def _workers() -> int:
