@@ -87,5 +87,5 @@ def _sums(years: Years) -> dict[str, Numbers | Flags]:
     for name, values in (("average", years.average), ("attendance", years.attendance), ("age", years.age)):
         tallies[f"{name}_count"] = ~np.isnan(values)
         tallies[name] = (np.nan_to_num(values) / GRAIN).round() * GRAIN
-    tallies["average_square"] = tallies["average"] ** 2
+    tallies["average_square"] = tallies["average"].astype(np.float64) ** 2
     return tallies

@@ -16,6 +16,7 @@ from engine.messages import Message, Progress, RumboError, part_of
 from engine.methods.reading import Withheld
 from engine.roster import Roster
 from engine.scales import Scale
+from engine.training.encoding import MOST_CATEGORIES
 from engine.training.fitting import Examples
 from engine.training.pipeline import _require_enough
 from engine.training.selection import select_columns
@@ -75,8 +76,9 @@ class Gatherer:
         if new := [entry for entry in leaking if entry.key in ledger.columns.keys() - STRUCTURE]:
             # Again without them, since averages and inconsistencies were worked out from them.
             return self.gather(ledger, part_of(progress, 0.8, 1), (*leaks, *new))
-        barred = {*self.ignore, *(entry.key for entry in found.left_out), *self._unsuited(years, census, found.keys)}
-        keys = [key for key in found.keys if not barred & {key, source_of(key), key.partition(":")[0]}]
+        barred = {*self.ignore, *(entry.key for entry in found.left_out)}
+        unsuited = self._unsuited(years, census, found.keys)
+        keys = [key for key in found.keys if not barred & {key, source_of(key)} and key.split(":")[0] not in unsuited]
         return Gathered(
             Examples(complete(roster, self.scale), keys, left, students),
             Withheld(unused, found.withheld.worked_out),
@@ -100,6 +102,8 @@ class Gatherer:
         unsuited = set() if self.year_end else set(YEAR_END)
         if census.school_years < FEWEST_SCHOOL_YEARS:
             unsuited |= SCHOOL_CONTEXT
+        if len(set(census.schools.tolist())) > MOST_CATEGORIES:
+            unsuited.add("school")
         if "attendance" in keys:
             unsuited |= _ATTENDANCE_PARTS
         if years.size == years.ledger.size:

@@ -193,7 +193,7 @@ def _path(years: Years) -> Features:
         levels, again = years.latest("level"), repeated(years)
         number, known = level_numbers(levels), np.where(levels.codes > 0, 1.0, np.nan)
         yield "levels_repeated", _count(years, again, known)
-        yield "years_at_level", known + rows - np.maximum.accumulate(np.where(again, 0, rows))
+        yield "years_at_level", known + (rows - np.maximum.accumulate(np.where(again, 0, rows))).astype(np.float64)
         yield "entry_level", number[years.first]
         # Passed by its marks, or else shown by having moved on from it.
         passed = years.scale.margin(years.average) >= 0 if years.scale else False

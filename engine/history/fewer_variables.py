@@ -13,6 +13,7 @@ from engine.roster import Numbers
 
 FEWEST_KEYS, KEPT_EACH_STEP, MOST_EXPLAINED = 4, 0.8, 1000
 BORUTA_ROUNDS, BORUTA_CHANCE = 14, 0.05
+SHADOW_QUANTILE = 0.9  # with a school's few leavers, the very best copy beats real signs too
 
 
 def _gains(booster: lightgbm.Booster, table: Numbers) -> Numbers:
@@ -45,15 +46,15 @@ def _eliminate(
 
 
 def _boruta(bench: Workbench, progress: Progress) -> list[str]:
-    """Drops the variables that too seldom beat the best of all variables' shuffled copies."""
+    """Drops the variables that too seldom beat nearly all variables' shuffled copies."""
     random, width = np.random.default_rng(bench.seed), bench.table.shape[1]
     hits, gains = np.zeros(width), np.zeros(width)
     for done in range(BORUTA_ROUNDS):
         progress(done / BORUTA_ROUNDS)
         table = np.hstack([bench.table, random.permuted(bench.table, axis=0)])
         real, shadows = np.split(_gains(bench.boosted(table, QUICK), table), 2)
-        hits, gains = hits + (real > shadows.max()), gains + real
-    kept = binom.cdf(hits, BORUTA_ROUNDS, 0.5) > BORUTA_CHANCE
+        hits, gains = hits + (real > np.quantile(shadows, SHADOW_QUANTILE)), gains + real
+    kept = binom.cdf(hits, BORUTA_ROUNDS, 0.5) > BORUTA_CHANCE / width
     kept[np.argsort(-gains, kind="stable")[:FEWEST_KEYS]] = True
     return sorted(set(bench.keys[kept].tolist()))
 

@@ -30,7 +30,7 @@ class System:
     seed: int = 0
     all_levels: bool = False
 
-    def each_year(self) -> Iterator[dict[str, Numbers]]:
+    def each_year(self) -> Iterator[dict[str, np.ndarray]]:
         """Columns of numbers. `trouble` is the planted kind, which no school would know."""
         random = np.random.default_rng(self.seed)
         count, schools = self.students, max(self.students // STUDENTS_A_SCHOOL, 2)

@@ -30,11 +30,11 @@ class Outcomes:
         last_level = (quotient(pooled("returned"), students) < MOST_RETURNING_TO_A_LAST_LEVEL) & (
             pooled("moved_up") < MOST_MOVING_UP * students
         )
-        # A school's only level may just as well be a list whose ids have all changed.
-        has_others = students < (census.by_school("students") * has_list).sum(axis=1, keepdims=True)
+        # Where every level looks like the last, it is the ids that have changed.
+        last_level &= census.summed_by_school(students * ~last_level) > 0
         unrecorded = census.summed_by_school(pooled("graduated")) < FEW_GRADUATES_RECORDED * gone
-        self._finishing = np.broadcast_to(last_level & has_others & unrecorded, has_list.shape)
-        expected, returned = (np.where(last_level & has_others, 0, tables[name]) for name in ("expected", "returned"))
+        self._finishing = np.broadcast_to(last_level & unrecorded, has_list.shape)
+        expected, returned = (np.where(last_level, 0, tables[name]) for name in ("expected", "returned"))
         school_share = quotient(census.summed_by_school(returned), census.summed_by_school(expected), FEWEST_TO_JUDGE)
         level_share = quotient(returned, expected, FEWEST_TO_JUDGE)
         broken = (school_share < LEAST_RETURNING_TO_A_SCHOOL) | (level_share < LEAST_RETURNING_TO_A_LEVEL)

@@ -38,7 +38,7 @@ class _Tree:
         examples = np.full(2 ** len(self.splits), -1)
         examples[patterns] = np.arange(len(patterns))
         seen = examples >= 0
-        return (seen.cumsum() - 1).take(patterns), columns[np.ix_(self.inputs, examples[seen])].T
+        return (seen.cumsum() - 1).take(patterns), columns[np.ix_(np.array(self.inputs), examples[seen])].T
 
     def add_log_odds(self, columns: Numbers, total: Numbers) -> None:
         kinds, examples = self.kinds(columns)

@@ -1,5 +1,6 @@
 """A ledger folded to one row a student and year, with the sums that look back along each student's years."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -90,7 +91,7 @@ class Years:
         return np.where(self.position >= years, np.roll(values, years), np.nan)
 
     @cached_property
-    def _steps(self) -> list[Positions]:
+    def _steps(self) -> Sequence[Positions]:
         """The rows that are a student's second year, then their third, and so on."""
         order = np.argsort(self.position.astype(np.int16), kind="stable")
         return np.split(order, np.bincount(self.position).cumsum()[:-1])[1:]

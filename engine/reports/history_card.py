@@ -1,5 +1,8 @@
 """What a history model's card has beyond the usual: GM, stability, results by level and school, and its options."""
 
+import io
+from typing import Literal
+
 from engine.history.findings import Counts, Part, Trial
 from engine.history.model import HistoryModel
 from engine.language import Language
@@ -55,10 +58,10 @@ def summary_lines(model: HistoryModel, language: Language) -> list[str]:
     return [*lines, content.influences, *content.left_out, content.made_by]
 
 
-def history_card_pdf(model: HistoryModel, language: Language, paper: str = "a4", school: str = "") -> bytes:
+def history_card_pdf(
+    model: HistoryModel, language: Language, paper: Literal["a4", "letter"] = "a4", school: str = ""
+) -> bytes:
     """The usual card, followed by the findings."""
-    import io
-
     from pypdfium2 import PdfDocument
 
     from engine.reports.model_card import model_card_pdf
