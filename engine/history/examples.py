@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.evaluation.card import LeftOut
 from engine.features.derived import complete
+from engine.fields import is_identity, is_protected
 from engine.history.census import Census
 from engine.history.features import SCHOOL_CONTEXT, TERM_SUMMARIES, YEAR_END, Trajectories, source_of
 from engine.history.ledger import Ledger
@@ -25,7 +26,7 @@ MOST_ROWS = 800_000  # a larger system's model learns from a sample of its stude
 MOST_SCREENED = 25_000
 FEWEST_SCHOOL_YEARS = 12
 # Outcomes are derived from these, so they can only be kept out of the inputs.
-STRUCTURE = {"school", "level", "outcome", "student_id"}
+STRUCTURE = {"school", "level", "outcome", "year", "term"}
 _ATTENDANCE_PARTS = {"days_absent", "days_present", "days_enrolled"}
 
 
@@ -52,7 +53,8 @@ class Gatherer:
     headers: Mapping[str, str] | None = None
 
     def gather(self, ledger: Ledger, progress: Progress, leaks: tuple[LeftOut, ...] = ()) -> Gathered:
-        unused = sorted({*self.ignore, *(leak.key for leak in leaks)} - STRUCTURE)
+        ignored = {key for key in self.ignore if not (is_identity(key) or is_protected(key))}
+        unused = sorted({*ignored, *(leak.key for leak in leaks)} - STRUCTURE)
         ledger = ledger.without(unused)
         trajectories = Trajectories(ledger, self.scale, progress=part_of(progress, 0, 0.6))
         census = trajectories.census

@@ -13,6 +13,7 @@ from engine.roster import Numbers
 
 FEWEST_KEYS, KEPT_EACH_STEP, MOST_EXPLAINED = 4, 0.8, 1000
 BORUTA_ROUNDS, BORUTA_CHANCE = 14, 0.05
+SHALLOW = {**QUICK, "rounds": 60, "learning_rate": 0.05, "max_depth": 2}  # too plain to gain much from noise
 SHADOW_QUANTILE = 0.9  # with a school's few leavers, the very best copy beats real signs too
 
 
@@ -52,7 +53,7 @@ def _boruta(bench: Workbench, progress: Progress) -> list[str]:
     for done in range(BORUTA_ROUNDS):
         progress(done / BORUTA_ROUNDS)
         table = np.hstack([bench.table, random.permuted(bench.table, axis=0)])
-        real, shadows = np.split(_gains(bench.boosted(table, QUICK), table), 2)
+        real, shadows = np.split(_gains(bench.boosted(table, SHALLOW), table), 2)
         hits, gains = hits + (real > np.quantile(shadows, SHADOW_QUANTILE)), gains + real
     kept = binom.cdf(hits, BORUTA_ROUNDS, 0.5) > BORUTA_CHANCE / width
     kept[np.argsort(-gains, kind="stable")[:FEWEST_KEYS]] = True

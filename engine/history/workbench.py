@@ -13,7 +13,7 @@ from engine.roster import Numbers
 from engine.training.encoding import learn_inputs
 
 MOST_ROWS = 20_000
-QUICK: Settings = {**USUAL, "rounds": 80, "learning_rate": 0.15, "min_data_in_leaf": 20}
+QUICK: Settings = {**USUAL, "rounds": 80, "learning_rate": 0.1, "min_data_in_leaf": 20, "lambda_l2": 2}
 
 
 class Workbench:

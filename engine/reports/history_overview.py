@@ -62,7 +62,8 @@ class HistoryOverview:
             ends = sorted((abs(low), abs(high)))
             sureness = _("Likely {low} to {high}.", low=ends[0], high=ends[1])
         else:
-            sureness = _("No clear change: likely from {low} fewer to {high} more.", low=-low, high=high)
+            headline = _("No clear change")
+            sureness = _("Likely from {low} leavers fewer to {high} more.", low=-low, high=high)
         detail = _(
             "As things are, about {expected} of these {students} students are expected not to come back.",
             expected=round(found.expected),
