@@ -6,7 +6,7 @@ from typing import NamedTuple
 from engine.fields import ANSWER, CONTACT, FIELDS, MARK, NATIONAL_ID, OTHER_ID, OWN, PROTECTED
 from engine.importing.headers import NAME_PARTS
 from engine.importing.vocabulary import VALUES
-from engine.messages import Message, message
+from engine.messages import Message, defined, message
 from engine.questionnaire import QUESTIONS
 
 # The kinds of value that can be written in more than one way. The first unit is the usual one.
@@ -92,11 +92,11 @@ class Meaning(NamedTuple):
     def label(self) -> Message:
         """Its name for a reader."""
         if self.name in FIELDS:
-            named = message("meaning_field", label=FIELDS[self.name].label)
+            named = defined(FIELDS[self.name].label)
         elif self.name in _OTHERS:
             named = message("meaning_" + self.name.replace(":", "_"))
         elif self.name.startswith(ANSWER):
-            named = message("meaning_answer", question=QUESTIONS[self.field].text)
+            named = message("meaning_answer", question=defined(QUESTIONS[self.field].text))
         elif partial := self.partial:
             named = message("meaning_subject_partial" if partial[1] else "meaning_partial", n=partial[0], of=partial[1])
         else:

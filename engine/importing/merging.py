@@ -13,7 +13,7 @@ from engine.importing.findings import Findings, Question
 from engine.importing.groups import by_period, first_rows, last_known, numbered, periods_of, stacked
 from engine.importing.linking import id_form, id_keys, link
 from engine.importing.records import Records
-from engine.messages import Message, message
+from engine.messages import Message, defined, message
 from engine.roster import Flags, Roster, is_known
 
 
@@ -146,7 +146,7 @@ class _Merger:
         rows = np.flatnonzero(compared & is_known(column) & (column != kept)).tolist()
         if column.dtype == object:
             rows = [row for row in rows if id_form(key, column[row]) != id_form(key, kept[row])]
-        field = FIELDS[key].label if key in FIELDS else key.partition(":")[2]
+        field = defined(FIELDS[key].label) if key in FIELDS else key.partition(":")[2]
         self.findings.report_each(
             rows,
             lambda row: self._describe(
