@@ -76,10 +76,12 @@ def _classes(
     classes: list[dict[str, Any]] = [{"behaviour_class": each} for each in grid_classes(full, scale, cutoffs).tolist()]
     if classifier:
         found = classifier.classify(full, scale)
-        pushes = Prediction(found.sureness, is_known(found.letters), found.keys, found.contributions, notable=1e-6)
+        pushes = Prediction(found.sureness, is_known(found.letters), found.keys, found.contributions, found.notable)
         evidence = Evidence(roster, full, scale, pushes)
         for row in np.flatnonzero(pushes.high).tolist():
-            letter = found.letters[row]
+            letter, by_grid = found.letters[row], classes[row]["behaviour_class"]
+            if by_grid and by_grid not in classifier.letters:
+                continue  # the network never learned that class, so it could only be wrong
             classes[row] = {
                 "behaviour_class": letter,
                 "class_basis": "network",

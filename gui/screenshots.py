@@ -20,11 +20,11 @@ from gui.words import language, use_language
 from gui.workbench import PAGES, Workbench
 
 SIZE = (1366, 768)
-INVENTED_LIST = """Student ID;Name;Class;Average;Attendance %;Bus route
-X001;Invented Ana Vega;8A;8,4;97;North
-X002;Invented Luis Soto;8A;NP;71;South
-X003;Invented Inés Paz;8A;85;88;North
-X004;Invented Raúl León;8A;5,5;93;East
+INVENTED_LIST = """
+X001;Ana Vega (demo);8A;8,4;97;N1
+X002;Luis Soto (demo);8A;NP;71;S2
+X003;Inés Paz (demo);8A;85;88;N1
+X004;Raúl León (demo);8A;5,5;93;E3
 """
 
 
@@ -83,8 +83,12 @@ def tour(window: Window, scratch: Path) -> Iterator[str]:
         session.show_term(session.terms[-2 if name == "year-end" else -1])  # a year that has ended
         bench.open_page(name, subjects.get(name))
         yield from _each_tab(window, name, bench.pages[name])
-    (scratch / "invented list.csv").write_text(INVENTED_LIST, encoding="utf-8")
-    bench.open_page("import", [scratch / "invented list.csv"])
+    for shelved in session.school.models.shelf()[1:]:
+        bench.open_page("models", shelved.version)
+        yield from _each_tab(window, f"models-{shelved.purpose}", bench.pages["models"])
+    headers = [*map(session.wording.label, ("student_id", "name", "group", "average", "attendance")), "Bus"]
+    (scratch / "demo.csv").write_text(";".join(headers) + INVENTED_LIST, encoding="utf-8")
+    bench.open_page("import", [scratch / "demo.csv"])
     yield from _each_tab(window, "import-preview", bench.pages["import"])
     sitting = Sitting(session, shown.student, shown.name, "together")
     yield "questionnaire-consent"
@@ -102,7 +106,7 @@ def tour(window: Window, scratch: Path) -> Iterator[str]:
 
 def _each_tab(window: Window, name: str, page: QWidget) -> Iterator[str]:
     settle(window)
-    tabs = page.findChild(QTabWidget)
+    tabs = next((each for each in page.findChildren(QTabWidget) if each.isVisible()), None)
     for at in range(tabs.count() if tabs else 1):
         if tabs:
             tabs.setCurrentIndex(at)

@@ -65,5 +65,8 @@ def _steps(folder: Path) -> Iterator[tuple[str, bool]]:
     cases = school.cases(TERM, [row.student for row in rows[:5]])
     yield _("train a model"), model.card.auc.value > 0.6 and all(case.result.model == model.version for case in cases)
 
+    network = school.models.train_on_outcomes("dnn")
+    yield _("train a network"), network.card.auc.value > 0.6
+
     pages = [len(PdfDocument(pdf)) for pdf in (report_pdf(cases, wording), model_card_pdf(model, LANGUAGE))]
     yield _("print reports"), pages[0] == len(cases) and pages[1] > 0

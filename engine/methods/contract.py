@@ -21,8 +21,10 @@ class Prediction:
 
 
 class Classifier(Protocol):
+    letters: list[str]  # the classes that it learned
+
     def classify(self, roster: Roster, scale: Scale | None) -> Any:
-        """Gives `letters`, `sureness`, and `contributions` by `keys`, where above zero pushes towards D."""
+        """Gives `letters`, `sureness`, `notable`, and `contributions` by `keys`, where above zero pushes towards D."""
 
 
 class RiskModel(Protocol):

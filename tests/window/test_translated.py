@@ -16,7 +16,6 @@ from resources.translations.catalogues import english_texts
 ENGLISH = re.compile(
     r"\b(the|and|of|to|is|are|with|this|for|from|not|students?|marks?|risk|year|high|low|loading)\b", re.IGNORECASE
 )
-FILE_CONTENT = {"Student ID"}
 
 
 def shown_texts(user):
@@ -41,7 +40,7 @@ def test_no_page_shows_english_to_spanish_staff(open_rumbo, tmp_path, monkeypatc
     user = open_rumbo()
     found = {text for _page in screenshots.tour(user.window, tmp_path) for text in shown_texts(user)}
     assert len(found) > 500
-    assert {text for text in found - FILE_CONTENT if ENGLISH.search(text)} == set()
+    assert {text for text in found if ENGLISH.search(text)} == set()
     assert asked - known == set()
 
 

@@ -37,7 +37,7 @@ class StudentPage(Page):
         asking = button(_("Questionnaire"), lambda: session.go("questionnaire", self._student), glyph="clipboard-list")
         asking.setAccessibleName(_("Fill in the questionnaire"))
         self._builders: dict[str, Callable[[StudentFile, Wording], QWidget]] = {
-            _("Summary"): tabs.summary_tab,
+            _("Summary"): lambda file, wording: tabs.summary_tab(file, wording, None),
             _("Plans and notes"): lambda file, _wording: support.support_tab(session, self._student, file),
             _("Records"): tabs.records_tab,
             _("Answers"): tabs.answers_tab,

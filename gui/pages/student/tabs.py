@@ -1,6 +1,7 @@
 """The tabs of a student's page."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
@@ -15,12 +16,12 @@ from gui.widgets.basics import STRETCH, Glyph, Item, bullet, card, column, label
 from gui.widgets.small_charts import Bar, Trend
 from gui.widgets.student_table import RISK_LOOK
 from gui.widgets.tables import Rows, Table
-from gui.words import _
+from gui.words import _, say
 
 TERMS_CHARTED = 6
 
 
-def summary_tab(file: StudentFile, wording: Wording) -> QWidget:
+def summary_tab(file: StudentFile, wording: Wording, picture: QWidget | None) -> QWidget:
     case, result = file.case, file.case.result
     shares, headings = result.bar_shares(), wording.headings()
 
@@ -58,7 +59,10 @@ def summary_tab(file: StudentFile, wording: Wording) -> QWidget:
         if lines
     ]
     return scrolling(
-        row((column(*alerts, why, steps, strengths, *notes, STRETCH), 8), (column(verdict, *sides, basis, STRETCH), 5))
+        row(
+            (column(*alerts, why, steps, strengths, *notes, *filter(None, [picture]), STRETCH), 8),
+            (column(verdict, *sides, basis, STRETCH), 5),
+        )
     )
 
 
@@ -100,6 +104,13 @@ def answers_tab(file: StudentFile, wording: Wording) -> QWidget:
     return scrolling(column(label(source, "muted"), _two_columns(cards)))
 
 
+def _year_line(entry: Any, wording: Wording) -> str:
+    """`entry` is a YearEntry of the student's timeline."""
+    values = {key: getattr(entry, key) for key in ("average", "attendance")}
+    facts = [wording.reason(Reason(key, value, None, 0)) for key, value in values.items() if value is not None]
+    return " · ".join(filter(None, [entry.school, entry.group or entry.level, *facts, *map(say, entry.events)]))
+
+
 def history_tab(file: StudentFile, wording: Wording) -> QWidget:
     recent, scale = file.history[-TERMS_CHARTED:], wording.settings.scale
 
@@ -124,7 +135,7 @@ def history_tab(file: StudentFile, wording: Wording) -> QWidget:
     table = Table(_("Results by term"), Rows(headers, lines), [130, 90, 100, 70, 70, 0, 170]).fit_height()
     advice = [label(_("Import another term to see how this student changes."), "muted")] if len(lines) == 1 else []
     years = [
-        row(label(str(entry.year), "strong", wrap=False), (label(wording.year(entry).partition(" ")[2]), 1))
+        row(label(str(entry.year), "strong", wrap=False), (label(_year_line(entry, wording)), 1))
         for entry in (file.case.support.timeline if file.case.support else ())
     ]
     timeline = [card(*years, title=_("Timeline"))] if years else []
