@@ -230,11 +230,12 @@ class _Writer:
                     _("There were too few outcomes to test on the latest year alone, so a new year may go worse.")
                 )
         if card.without_outcome:
-            one, many = (
+            unused = self.language.plural(
                 "{count} record had no outcome and was not used.",
                 "{count} records had no outcome and were not used.",
+                card.without_outcome,
             )
-            lines.append(self.language.plural(one, many, card.without_outcome))
+            lines.append(unused)
         scores = {
             "brier": self.language.fixed(card.brier, 3),
             "precision": self.language.fixed(card.average_precision, 3),
