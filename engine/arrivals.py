@@ -4,7 +4,9 @@ import datetime
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from engine.features.derived import with_ages
+import numpy as np
+
+from engine.features.derived import group_names, with_ages
 from engine.fields import NATIONAL_ID
 from engine.importing.linking import Links, id_keys, link
 from engine.lists import student_keys
@@ -30,7 +32,8 @@ def match(db: Database, roster: Roster) -> Arrival:
         raise RumboError("no_student_column")
     identities, groups = records.identities(db), records.latest_groups(db)
     known = Roster.from_rows([{**identity, "group": groups.get(student)} for student, identity in identities.items()])
-    return Arrival(roster, known, list(identities), link(roster, known))
+    named = np.array([group or None for group in group_names(roster)], dtype=object)
+    return Arrival(roster, known, list(identities), link(roster.with_columns({"group": named}), known))
 
 
 def entries_of(

@@ -6,7 +6,7 @@ from collections import Counter
 import numpy as np
 
 from engine.assessment import assess
-from engine.features.derived import complete, with_ages, with_previous_averages
+from engine.features.derived import complete, group_names, with_ages, with_previous_averages
 from engine.importing.linking import id_keys, name_form, names_differ
 from engine.methods.contract import Classifier, RiskModel
 from engine.results import Case
@@ -44,9 +44,9 @@ def assess_list(
     if len(set(_periods(roster))) > 1:
         roster = _latest_terms(roster)
     terms = [Term(*period) if all(period) else None for period in _periods(roster)]
-    who = zip(*(roster.texts(key).tolist() for key in ("student_id", "name", "group")), strict=True)
+    who = zip(roster.texts("student_id").tolist(), roster.texts("name").tolist(), group_names(roster), strict=True)
     return [
-        Case(code or "", name or "", group or "", result, term)
+        Case(code or "", name or "", group, result, term)
         for (code, name, group), result, term in zip(
             who, assess(roster, scale, model, classifier=classifier), terms, strict=True
         )

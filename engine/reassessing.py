@@ -8,7 +8,7 @@ import msgspec
 
 from engine.assessment import assess
 from engine.features.cohort import Cohort, fit_cohort
-from engine.features.derived import complete, with_previous_averages
+from engine.features.derived import complete, group_names, with_previous_averages
 from engine.fields import is_mark
 from engine.messages import Progress, RumboError, part_of
 from engine.methods.model_file import StoredModel, decode_model, purpose_of
@@ -153,6 +153,5 @@ def reassess(db: Database, touched: records.Touched, settings: Settings, progres
         if students:
             assessed = assess(roster, settings.scale, risk, cohort, settings.cutoffs, classifier, notes)
             share(0.7)
-            groups = [group or "" for group in roster.texts("group").tolist()]
-            results.save(db, term, zip(students, groups, assessed, strict=True))
+            results.save(db, term, zip(students, group_names(roster), assessed, strict=True))
     progress(1)

@@ -60,6 +60,17 @@ def with_previous_averages(roster: Roster, averages: Sequence[float | None]) -> 
     return _filled(roster, previous_average=np.array(averages, dtype=np.float64))
 
 
+def group_names(roster: Roster) -> list[str]:
+    """A bare section gets its year level, or 7A and 8A would be one group."""
+
+    def name(level: str | None, group: str | None) -> str:
+        if not (level and group and len(group) == 1 and group.isalpha()):
+            return group or ""
+        return level + group if level.isdigit() else f"{level} {group}"
+
+    return list(map(name, roster.texts("level").tolist(), roster.texts("group").tolist()))
+
+
 def _filled(roster: Roster, **candidates: Numbers) -> Roster:
     useful = {key: values for key, values in candidates.items() if not np.isnan(values).all()}
     return roster.with_columns({key: first_known(roster.numbers(key), values) for key, values in useful.items()})

@@ -16,7 +16,7 @@ from engine.text import shortened
 LONGEST_LINE = 160
 LONGEST_PARAGRAPH = 420
 # The type gets smaller as a page fills: the most lines of about 90 letters for each size.
-TYPE_SIZES = ((21, 10), (28, 9), (36, 8), (1000, 7))
+TYPE_SIZES = ((21, 10), (32, 9), (42, 8), (1000, 7))
 _UNSAFE_IN_FILE_NAMES = re.compile(r"[^\w\- ]+")
 
 

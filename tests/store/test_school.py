@@ -193,3 +193,8 @@ def test_a_newer_or_damaged_workspace_is_refused_untouched(school):
     with pytest.raises(RumboError, match="workspace_damaged"):
         School.open(school.workspace.folder, PASSPHRASE)
     assert database.read_bytes() == b"x" * 8192
+
+
+def test_one_section_letter_in_two_levels_is_two_groups(school):
+    bring(school, [{"student_id": level, "level": level, "group": "A"} for level in ("7", "8", "1° medio")])
+    assert [row.group for row in school.rows(FIRST)] == ["7A", "8A", "1° medio A"]
