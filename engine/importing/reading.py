@@ -31,6 +31,7 @@ class Reading:
     questions: list[Question]
     skipped: list[Address]  # rows that plainly hold no student, such as totals and signatures
     students: Positions  # for each row of the roster: a number that one student's rows share
+    sheets: set[Address]  # those that were read
 
     @property
     def sure_meanings(self) -> dict[str, str]:
@@ -60,9 +61,10 @@ def read(
     if _lacks_days_held(roster):
         findings.report(parts[0].table.address(), message("days_without_total"))
     progress(1)
+    sheets = {block.address(None) for part in parts for block in part.table.blocks}
     meanings = reader.remembered.settled
     return Reading(
-        roster, findings.columns, meanings, findings.problems, findings.questions, findings.skipped, students
+        roster, findings.columns, meanings, findings.problems, findings.questions, findings.skipped, students, sheets
     )
 
 
