@@ -3,12 +3,15 @@
 import datetime
 import os
 import tempfile
+import time
 from collections.abc import Callable
+from itertools import pairwise
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication, QComboBox, QLineEdit
 
+from benchmarks.reading import write_workbook
 from benchmarks.timing import Comparison, median_seconds
 from engine.invented import SCALE, invented_roster
 from engine.school import School
@@ -25,7 +28,26 @@ def measure() -> list[Comparison]:
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     theme.install(QApplication.instance() or QApplication([]))
     with tempfile.TemporaryDirectory() as folder:
-        return [found for size in (600, 50_000) for found in _measure(Path(folder, str(size)), size)]
+        found = [each for size in (600, 50_000) for each in _measure(Path(folder, str(size)), size)]
+        return [*found, _preview(Path(folder))]
+
+
+def _preview(folder: Path) -> Comparison:
+    write_workbook(folder / "list.xlsx", 50_000)
+    window, ticks, clock = Window(folder / "600"), [], QTimer(interval=5)
+    window.show()
+    window.enter(School.open(window.folder, PASSPHRASE))
+    settle(window)
+    clock.timeout.connect(lambda: ticks.append(time.perf_counter()))
+    clock.start()
+    seconds = median_seconds(
+        lambda: (window.stage.content.open_page("import", [folder / "list.xlsx"]), settle(window)), 1
+    )
+    window.close()
+    stall = max(later - earlier for earlier, later in pairwise(ticks))
+    return Comparison(
+        "Drop a 50,000 x 37 workbook, to its preview", seconds, note=f"longest pause {1000 * stall:.0f} ms"
+    )
 
 
 def _measure(folder: Path, size: int) -> list[Comparison]:

@@ -66,7 +66,7 @@ class Review(QWidget):
                 preview, draft.choices, self._decide
             ),
             _("Students"): tabs.students_tab(preview, self._session.wording),
-            _("Files"): tabs.files_tab(draft.sources, preview, draft.choices, self._decide, self._recode),
+            _("Files"): tabs.files_tab(draft.sources, preview, self._decide, self._recode),
         }
         for at, (slot, (title, content)) in enumerate(zip(self._slots, contents.items(), strict=True)):
             place = [area.verticalScrollBar().value() for area in slot.findChildren(QAbstractScrollArea)[:1]]

@@ -182,11 +182,9 @@ def students_tab(preview: ImportPreview, wording: Wording) -> QWidget:
 def files_tab(
     sources: Sequence[Source],
     preview: ImportPreview,
-    choices: Choices,
     decide: Decide,
     recode: Callable[[int, str], None],
 ) -> QWidget:
-    used = {(each.address.file, each.address.sheet) for each in preview.reading.columns}
     encodings = {
         "utf_8": "UTF-8",
         "cp1252": "Windows-1252",
@@ -201,7 +199,7 @@ def files_tab(
         for sheet in source.sheets[:60] if len(source.sheets) > 1 else ():
             address = Address(source.name, sheet.name)
             tick = QCheckBox(_("Read the sheet “{sheet}”", sheet=sheet.name.replace("&", "&&")))
-            tick.setChecked(choices.sheets.get(address, (source.name, sheet.name) in used))
+            tick.setChecked(address in preview.reading.sheets)
             tick.toggled.connect(partial(decide, "sheets", address))
             parts.append(tick)
         if source.encoding:
