@@ -12,6 +12,7 @@ from engine.messages import Progress
 from engine.roster import Numbers
 
 FEWEST_KEYS, KEPT_EACH_STEP, MOST_EXPLAINED = 4, 0.8, 1000
+MOST_LOSS = 0.01  # with few leavers, a standard error alone would excuse any loss
 BORUTA_ROUNDS, BORUTA_CHANCE = 14, 0.05
 SHALLOW = {**QUICK, "rounds": 60, "learning_rate": 0.05, "max_depth": 2}  # too plain to gain much from noise
 SHADOW_QUANTILE = 0.9  # with a school's few leavers, the very best copy beats real signs too
@@ -42,7 +43,11 @@ def _eliminate(
         ranked = sorted(keys, key=lambda key: -weights[bench.keys[used] == key].sum())
         keys = ranked[: max(int(KEPT_EACH_STEP * len(keys)), FEWEST_KEYS)]
     best = min((losses for _, losses in steps), key=np.mean)
-    close = [keys for keys, losses in steps if np.mean(losses - best) <= np.std(losses - best) / np.sqrt(len(best))]
+    close = [
+        keys
+        for keys, losses in steps
+        if np.mean(losses - best) <= min(np.std(losses - best) / np.sqrt(len(best)), MOST_LOSS * best.mean())
+    ]
     return sorted(close[-1])
 
 

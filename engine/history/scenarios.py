@@ -4,13 +4,12 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy.stats import t as student_t
 
 from engine.evaluation.card import Estimate, Z
 from engine.features.derived import complete
 from engine.fields import FIELDS, MARK, OWN, is_mark
-from engine.history.features import source_of
 from engine.history.model import Fit, HistoryModel
+from engine.history.profiles import theme_of
 from engine.messages import RumboError
 from engine.methods.inputs import as_numbers
 from engine.methods.reading import column_name, without
@@ -28,7 +27,7 @@ class Scenario(NamedTuple):
 
 def changeable(model: HistoryModel) -> list[str]:
     """The columns of numbers that the model goes by."""
-    read = {source_of(key) for key in model.keys}
+    read = {theme_of(key) for key in model.keys}
     own = [item.key for item in model.inputs if item.key.startswith(OWN) and not (item.levels or item.of)]
     return [*(key for key in CHANGEABLE if key in read), *own]
 
@@ -67,9 +66,7 @@ def what_if(
     more = correction * (leavers(final, after) - expected)
     others = correction * np.array([leavers(fit, after) - leavers(fit, before) for fit in model.samples])
     # A jackknife over the models that each lacked some students, the correction's own noise, and chance.
-    freedom = len(others) - 1
-    fitting = student_t.ppf(0.975, freedom) ** 2 * freedom * others.var()
-    margin = math.sqrt(fitting + Z**2 * (more**2 / card.tested_leavers + abs(more)))
+    margin = Z * math.sqrt((len(others) - 1) * others.var() + more**2 / card.tested_leavers + abs(more))
     return Scenario(len(scored), correction * expected, Estimate(more, more - margin, more + margin))
 
 

@@ -116,13 +116,13 @@ def quick_fits(monkeypatch):
     [Options("rfe", "tpe"), Options("boruta", "population"), Options("shap-rfe", learners=True)],
     ids=lambda options: options.select,
 )
-def test_searches_keep_the_signal_and_report_on_a_validation_year(small, options, quick_fits):
-    trained = train(ledger_of(small), SCALE, options)
+def test_searches_keep_the_signal_and_report_on_a_validation_year(system, options, quick_fits):
+    trained = train(ledger_of(system[0]), SCALE, options)
     fewer, *others = trained.findings.trials
     assert (fewer.name, others[0].name) == (options.select, options.tune or "tree")
     assert fewer.inputs[1] < fewer.inputs[0]
-    assert trained.findings.validation_year == 2005 < trained.card.test_year
-    assert "attendance" in map(theme_of, trained.keys)
+    assert trained.findings.validation_year == 2006 < trained.card.test_year
+    assert {"attendance", "average", "own:Debt"} <= set(map(theme_of, trained.keys))
     assert trained.card.auc.value > 0.75
 
 
