@@ -5,13 +5,14 @@ from typing import Annotated
 import msgspec
 import numpy as np
 
+from engine.fringe.stored import FringeNetwork
 from engine.methods.stored_curves import Curves, Effect
 from engine.methods.stored_trees import Trees
 from engine.networks.stored import Network
 from engine.roster import Numbers
 
 # A new kind of part is a tagged struct with `typical`, `log_odds`, `contributions` and `suits`, added to this union.
-Part = Curves | Trees | Network
+Part = Curves | Trees | Network | FringeNetwork
 
 
 class Scorer(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

@@ -1,14 +1,13 @@
 """Trains the 64-32-16 network in TensorFlow. Only the child process imports this."""
 
-from collections.abc import Callable
-
 import keras
 import numpy as np
 import tensorflow as tf
 from numpy.typing import NDArray
 
 from engine.messages import Progress, part_of
-from engine.networks.recipe import BATCH, DROPOUT, EPOCHS, NORMALISED_LAYERS, PATIENCE, UNITS, Curves, Fit, Recipe
+from engine.networks.epochs import compiled, descend, train_to_best
+from engine.networks.recipe import BATCH, DROPOUT, NORMALISED_LAYERS, UNITS, Curves, Fit, Recipe
 from engine.networks.stored import Layer
 from engine.roster import Numbers
 
@@ -76,31 +75,24 @@ class _Trainer:
         self.optimiser = keras.optimizers.Adam(recipe.rate)
         self.optimiser.build(self.model.trainable_variables)
         self.start = [(variable, variable.numpy()) for variable in (*self.model.variables, *self.optimiser.variables)]
-        # A whole epoch is one graph: Keras's `fit` spends longer between such small batches than on them.
-        self.epoch = _compiled(self._epoch, [None, BATCH])
-        self.judge = _compiled(self._judge, [None])
+        self.epoch = compiled(self._epoch, tf.TensorSpec([None, BATCH], tf.int64))
+        self.judge = compiled(self._judge, tf.TensorSpec([None], tf.int64))
 
     def fit(self, rows: Rows, validation: Rows, seed: int, progress: Progress) -> Fit:
         for variable, value in self.start:
             variable.assign(value)
         random, curves = np.random.default_rng(seed), Curves([], [])
         batches = int(np.clip(-(-len(rows) // BATCH), self.recipe.fewest_batches, MOST_BATCHES))
-        mean = best = self.model.get_weights()
-        for epoch in range(EPOCHS):
+
+        def epoch() -> None:
             self.epoch(np.resize(random.permutation(rows), (batches, BATCH)))
-            latest, kept = self.model.get_weights(), min(self.recipe.averaging, epoch / (epoch + 3))
-            mean = [kept * old + (1 - kept) * new for old, new in zip(mean, latest, strict=True)]
-            self.model.set_weights(mean)
+
+        def validation_loss() -> float:
             curves.training.append(round(float(self.judge(rows)[0]), 6))
             curves.validation.append(round(float(self.judge(validation)[0]), 6))
-            self.model.set_weights(latest)
-            progress((epoch + 1) / EPOCHS)
-            since_best = epoch - int(np.argmin(curves.validation))
-            if since_best == 0:
-                best = mean
-            elif since_best >= PATIENCE:
-                break
-        self.model.set_weights(best)
+            return curves.validation[-1]
+
+        train_to_best(self.model, epoch, validation_loss, self.recipe.averaging, progress)
         return Fit(_plain_layers(self.model), curves, self.model.count_params(), self.judge(validation)[1].numpy())
 
     def _judge(self, rows: tf.Tensor, training: bool = False) -> tuple[tf.Tensor, tf.Tensor]:
@@ -114,19 +106,10 @@ class _Trainer:
         return self.recipe.decay / self.size * squares + self.recipe.sparsity / self.size**0.5 * lengths
 
     def _epoch(self, batches: tf.Tensor) -> None:
-        def step(at: tf.Tensor) -> tuple[tf.Tensor]:
-            with tf.GradientTape() as tape:
-                loss = self._judge(batches[at], training=True)[0] + self._penalty()
-            variables = self.model.trainable_variables
-            self.optimiser.apply(tape.gradient(loss, variables), variables)
-            return (at + 1,)
+        def loss(at: tf.Tensor) -> tf.Tensor:
+            return self._judge(batches[at], training=True)[0] + self._penalty()
 
-        tf.while_loop(lambda at: at < tf.shape(batches)[0], step, (0,), parallel_iterations=1)
-
-
-def _compiled(function: Callable[..., object], shape: list[int | None]) -> tf.types.experimental.PolymorphicFunction:
-    # Without AutoGraph, which needs source files that a frozen build lacks.
-    return tf.function(function, input_signature=[tf.TensorSpec(shape, tf.int64)], autograph=False)
+        descend(self.model, self.optimiser, loss, tf.shape(batches)[0])
 
 
 def _plain_layers(model: keras.Sequential) -> list[Layer]:

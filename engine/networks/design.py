@@ -29,6 +29,11 @@ class Feature(msgspec.Struct, frozen=True, array_like=True):
         return values if self.kind == "number" else np.where(np.isnan(values), np.nan, values == self.code)
 
 
+def base_log_odds(left: Numbers) -> float:
+    """Of leaving, for a student of whom nothing is known. Finite even if all left or none did."""
+    return float(np.log((left.sum() + 0.5) / (len(left) - left.sum() + 0.5)))
+
+
 def standardised(features: list[Feature], matrix: Numbers) -> Numbers:
     table = np.empty((len(matrix), len(features)))
     with np.errstate(over="ignore"):

@@ -46,9 +46,9 @@ class Network(msgspec.Struct, frozen=True, dict=True, tag="network", forbid_unkn
         for depth in range(len(self.layers) - 1, 0, -1):
             own, usual = sums[depth - 1], self._typical_sums[depth - 1]
             rise, run = self._activated(own) - self._activated(usual), own - usual
-            slopes = _times(slopes, self._arrays[depth][0].T) * np.divide(rise, run, out=0 * run, where=run != 0)
+            slopes = row_by_row(slopes, self._arrays[depth][0].T) * rescaled(rise, run)
         contributions = np.zeros(matrix.shape)
-        for feature, column in zip(self.features, (_times(slopes, self._arrays[0][0].T) * table).T, strict=True):
+        for feature, column in zip(self.features, (row_by_row(slopes, self._arrays[0][0].T) * table).T, strict=True):
             contributions[:, feature.source] += column
         return contributions
 
@@ -72,13 +72,18 @@ class Network(msgspec.Struct, frozen=True, dict=True, tag="network", forbid_unkn
         """What enters each layer's activation."""
         sums: list[Numbers] = []
         for weights, biases in self._arrays:
-            sums.append(_times(self._activated(sums[-1]) if sums else table, weights) + biases)
+            sums.append(row_by_row(self._activated(sums[-1]) if sums else table, weights) + biases)
         return sums
 
     def _activated(self, sums: Numbers) -> Numbers:
         return np.maximum(sums, 0) if self.activation == "relu" else sigmoid(sums)
 
 
-def _times(rows: Numbers, weights: Numbers) -> Numbers:
-    """Row by row, so that a student's last digits do not depend on who else is in the list."""
+def rescaled(rise: Numbers, run: Numbers) -> Numbers:
+    """The slope between a student and the typical one; zero where they do not differ."""
+    return np.divide(rise, run, out=0 * run, where=run != 0)
+
+
+def row_by_row(rows: Numbers, weights: Numbers) -> Numbers:
+    """A matrix product in which a student's last digits do not depend on who else is in the list."""
     return (rows[:, None, :] @ weights)[:, 0]
