@@ -26,7 +26,7 @@ class Evidence:
         self._prediction = prediction
         columns = [full.columns[key] if key in full.columns else full.numbers(key) for key in prediction.keys]
         self._values = [listed(column) for column in columns]
-        self._against = [listed(_read_against(key, full, scale)) for key in prediction.keys]
+        self._against = [listed(read_against(key, full, scale)) for key in prediction.keys]
         self._known = np.column_stack([is_known(column) for column in columns])
         self._self_reported = self._known & ~_on_record(roster, scale, prediction.keys)
         weights, notable = prediction.contributions, prediction.notable
@@ -68,7 +68,7 @@ def _largest(weights: Numbers) -> list[list[int]]:
     return [places[:count] for places, count in zip(order, (weights > 0).sum(axis=1).tolist(), strict=True)]
 
 
-def _read_against(key: str, full: Roster, scale: Scale | None) -> Numbers:
+def read_against(key: str, full: Roster, scale: Scale | None) -> Numbers:
     if scale and is_mark(key):
         return np.full(full.size, scale.pass_mark, dtype=np.float64)
     return full.numbers(FIELDS[key].of if key in FIELDS else "")

@@ -24,6 +24,15 @@ class Shelved(NamedTuple):
     active: bool
 
 
+def _without_untested_claim(model: StoredModel, active: StoredModel | None) -> StoredModel:
+    """A history model in use cannot always be tested beside a new one. Beating the starter then recommends nothing."""
+    if not (active and purpose_of(active) == "history" and purpose_of(model) in ("outcome", "history")):
+        return model
+    if not model.card.recommended or any(rival.name == "active" for rival in model.card.rivals):
+        return model
+    return msgspec.structs.replace(model, card=msgspec.structs.replace(model.card, verdict="only_starter"))
+
+
 class Models:
     def __init__(self, school: "School") -> None:
         self._school, self._workspace = school, school.workspace
@@ -68,6 +77,7 @@ class Models:
         return train(roster, left_from_outcomes(roster), self._school.settings.scale, progress=progress, **options)
 
     def add(self, model: StoredModel) -> str:
+        model = _without_untested_claim(model, self.active_risk_model())
         with self._workspace.writing() as db:
             documents.save_model(db, model.version, purpose_of(model), encode_model(model))
         return model.version

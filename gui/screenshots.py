@@ -9,6 +9,8 @@ from PySide6.QtCore import QCoreApplication, QEvent, QEventLoop
 from PySide6.QtWidgets import QApplication, QDialog, QTabWidget, QWidget
 
 from engine.files import explained_writes
+from engine.history.findings import Options
+from engine.history.training import train_on_terms
 from engine.methods.registry import DEFAULT
 from gui import theme
 from gui.pages.first_run import SetUp
@@ -79,11 +81,15 @@ def tour(window: Window, scratch: Path) -> Iterator[str]:
         "questionnaire": shown.student,
     }
     subjects["models"] = session.school.models.add(session.school.models.train_on_outcomes(DEFAULT))
+    models = session.school.models
+    models.add(train_on_terms(models.history(), session.school.settings.scale, Options()))
     for name in PAGES:
         session.show_term(session.terms[-2 if name == "year-end" else -1])  # a year that has ended
         bench.open_page(name, subjects.get(name))
         yield from _each_tab(window, name, bench.pages[name])
-    for shelved in session.school.models.shelf()[1:]:
+    for shelved in session.school.models.shelf():
+        if shelved.purpose == "outcome":
+            continue
         bench.open_page("models", shelved.version)
         yield from _each_tab(window, f"models-{shelved.purpose}", bench.pages["models"])
     headers = [*map(session.wording.label, ("student_id", "name", "group", "average", "attendance")), "Bus"]

@@ -104,6 +104,7 @@ class Tasks(QObject):
             task.cancelled, task.outdated = bool(task.title) or task.cancelled, True
         self._in_order.shutdown()
         self._aside.shutdown()
+        self._sweeper.stop()
         gc.enable()
 
     def _sweep(self) -> None:
@@ -113,6 +114,8 @@ class Tasks(QObject):
         self._worked &= not full
 
     def _start(self, pool: ThreadPoolExecutor, task: Task, work: Callable[[Progress], object]) -> None:
+        if not self._sweeper.isActive():  # closed, and a timer has fired late
+            return
         self._active.append(task)
         self._worked = True
         self.waiting_changed.emit()

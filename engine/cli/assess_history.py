@@ -20,8 +20,8 @@ from engine.history.model import HistoryModel
 from engine.history.reading import read_histories
 from engine.messages import RumboError, part_of
 from engine.reports.history_list import csv_rows
-from engine.reports.history_words import HistoryWording
 from engine.reports.result_list import results_csv
+from engine.reports.wording import Wording
 from engine.results import Case
 from engine.roster import Roster
 from engine.scales import Scale
@@ -43,7 +43,7 @@ def assess_history(arguments: Namespace, model: HistoryModel) -> None:
     for notice in (*model.check(roster, scale), *histories.notices):
         note(LANGUAGE.say(notice))
     note_problems(histories.reading)
-    wording = HistoryWording(LANGUAGE, Settings(arguments.school, scale, arguments.paper))
+    wording = Wording(LANGUAGE, Settings(arguments.school, scale, arguments.paper))
     if latest.size > MOST_AT_ONCE:
         risks = _write_blocks(latest, model, fit_cohort(complete(roster, scale), scale), wording, arguments.out)
     else:
@@ -65,9 +65,7 @@ def _cases(roster: Roster, scale: Scale | None, model: HistoryModel) -> list[Cas
     ]
 
 
-def _write_blocks(
-    latest: LatestYear, model: HistoryModel, cohort: Cohort, wording: HistoryWording, out: Path
-) -> Counter[str]:
+def _write_blocks(latest: LatestYear, model: HistoryModel, cohort: Cohort, wording: Wording, out: Path) -> Counter[str]:
     def rows_of(block: Ledger) -> tuple[bytes, Counter[str]]:
         return csv_rows(latest.roster(block), model, cohort, wording)
 

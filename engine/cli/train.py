@@ -5,29 +5,38 @@ from argparse import Namespace
 from msgspec.structs import replace
 
 from engine.cli.console import LANGUAGE, show_progress
-from engine.cli.train_files import headers_of, key_of, later_meanings, note_problems, print_lines
+from engine.cli.train_files import (
+    check_output,
+    headers_of,
+    later_meanings,
+    note_problems,
+    print_lines,
+    read_outcomes,
+)
 from engine.cli.train_networks import train_on_classes, train_on_strain
 from engine.evaluation.thresholds import BestF1, Capacity, Catch, Rule
 from engine.files import write_whole
-from engine.importing.reading import Choices, read_files
 from engine.messages import RumboError, part_of
 from engine.methods.model_file import encode_model, load_model, purpose_of
+from engine.methods.registry import require_storable
 from engine.methods.trained import TrainedModel
 from engine.reports.model_card import card_content, model_card_pdf
-from engine.roster import Roster
-from engine.training.outcomes import left_from_column
 
 NETWORKS = ("dnn", "dnn-paper")
 
 
 def run(arguments: Namespace) -> None:
     _check_outputs(arguments)
+    require_storable(arguments.method)
     if sum(map(bool, (arguments.outcome, arguments.classes, arguments.grid, arguments.history))) > 1:
         raise RumboError("training_targets_clash")
     if arguments.preset == "paper" and not (arguments.classes or arguments.grid):
         if arguments.method not in NETWORKS:
             raise RumboError("training_option_unused", option="--preset")
         arguments.method = "dnn-paper"
+    for option in ("also", "mid_year", "select", "tune", "corrective", "learners"):
+        if getattr(arguments, option) and not arguments.history:
+            raise RumboError("training_option_unused", option="--" + option.replace("_", "-"))
     if arguments.history:
         from engine.cli.train_history import train_history
 
@@ -49,18 +58,12 @@ def _train_on_outcomes(arguments: Namespace) -> None:
         raise RumboError("training_rival_unsuited")
     # The model in use must find its columns, but what it ignored is open to the new one.
     pinned = {header: meaning for header, meaning in active.meanings.items() if meaning != "ignore"} if active else {}
-    choices = Choices(meanings={**pinned, arguments.outcome: "own|text"})
-    reading = read_files([arguments.file], arguments.scale, choices, part_of(show_progress, 0, 0.2))
-    outcome = key_of(reading, arguments.outcome)
-    columns = dict(reading.roster.columns)
-    cells = columns.pop(outcome, reading.roster.texts(""))
-    left = left_from_column(cells, arguments.outcome, arguments.left)
-    ignore, keep = ({key_of(reading, name) for name in names} for names in (arguments.ignore, arguments.keep))
+    reading, roster, left, outcome, ignore, keep = read_outcomes(arguments, pinned, part_of(show_progress, 0, 0.2))
 
     from engine.training.pipeline import train  # slow to import, so a mistyped option is refused first
 
     model = train(
-        Roster(reading.roster.size, columns),
+        roster,
         left,
         arguments.scale,
         active=active,
@@ -82,10 +85,7 @@ def _train_on_outcomes(arguments: Namespace) -> None:
 
 def _check_outputs(arguments: Namespace) -> None:
     for output in filter(None, (arguments.out, arguments.card)):
-        if output.resolve() == arguments.file.resolve():
-            raise RumboError("output_is_input", path=str(output))
-        if not output.parent.is_dir():
-            raise RumboError("folder_missing", path=str(output))
+        check_output(output, arguments.file)
     if arguments.card and arguments.card.resolve() == arguments.out.resolve():
         raise RumboError("training_outputs_same")
 

@@ -10,7 +10,7 @@ Count = Annotated[int, msgspec.Meta(ge=0, le=10**9)]
 Figure = Annotated[float, msgspec.Meta(ge=-1e15, le=1e15)]
 Why = Literal["protected", "identifier", "free_text", "outcome_name", "outcome_words", "outcome_values", "outcome_gaps"]
 RivalName = Literal["starter", "active", "absence", "failed"]
-Verdict = Literal["better", "only_model", "not_better", "not_compared", "chance"]
+Verdict = Literal["better", "only_model", "not_better", "not_compared", "only_starter", "chance"]
 
 
 class Estimate(msgspec.Struct, frozen=True, array_like=True):

@@ -8,7 +8,7 @@ from sklearn.cluster import DBSCAN
 from sklearn.metrics import silhouette_score
 from sklearn.neighbors import NearestNeighbors
 
-from engine.evidence import _read_against
+from engine.evidence import read_against
 from engine.features.derived import complete
 from engine.history.embedding import embed
 from engine.history.features import Trajectories
@@ -105,7 +105,7 @@ def _traits(leavers: Roster, prediction: Prediction, members: Flags, scale: Scal
     for theme in sorted(themes, key=lambda theme: -themes[theme])[:MOST_TRAITS]:
         if themes[theme] >= max(SLIGHTEST_TRAIT, max(themes.values()) / 4):
             key = prediction.keys[int(np.argmax(np.where(sources == theme, weights, -np.inf)))]
-            against = _typical(_read_against(key, leavers, scale)[members])
+            against = _typical(read_against(key, leavers, scale)[members])
             value = _typical(leavers.columns.get(key, leavers.numbers(""))[members])
             traits.append(Reason(key, value, against if isinstance(against, float) else None, round(themes[theme], 4)))
     return traits

@@ -8,6 +8,7 @@ import numpy as np
 from engine.evaluation.card import Influence
 from engine.features.derived import complete
 from engine.fields import ANSWER, FIELDS, OWN, is_mark
+from engine.language import wordings
 from engine.messages import Message, RumboError, defined, message
 from engine.methods.inputs import Input
 from engine.questionnaire import QUESTIONS
@@ -93,7 +94,8 @@ def column_name(key: str) -> Message | str:
         return defined(FIELDS[name].label)
     if key.startswith(ANSWER) and name in QUESTIONS:
         return defined(QUESTIONS[name].text)
-    return key.partition(":")[2] or key
+    family, _, name = key.partition(":")
+    return message(summary, column=column_name(name)) if (summary := f"summary_{family}") in wordings() else name or key
 
 
 def is_place(key: str) -> bool:

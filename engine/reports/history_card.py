@@ -8,8 +8,8 @@ from engine.history.model import HistoryModel
 from engine.language import Language
 from engine.messages import Message
 from engine.reports.document import Block, Figures, Grid, Heading, Text, Title, document_pdf
-from engine.reports.history_words import HistoryWords
 from engine.reports.model_card import card_content
+from engine.reports.model_words import ModelWords
 from engine.settings import Settings
 from engine.text import natural_order, shortened
 
@@ -24,7 +24,7 @@ def meaning_lines(model: HistoryModel, language: Language) -> list[str]:
 
 
 def findings_blocks(model: HistoryModel, language: Language) -> list[Block]:
-    _, words, findings = language.text, HistoryWords(language), model.findings
+    _, words, findings = language.text, ModelWords(language), model.findings
     blocks: list[Block] = [Text(line) for line in (*meaning_lines(model, language), *_testing(model, words))]
     if findings.trials:
         headers = [_("Option"), _("Variables"), _("AUC"), _("GM"), _("False alarms")]
@@ -79,7 +79,7 @@ def history_card_pdf(
     return content.getvalue()
 
 
-def _testing(model: HistoryModel, words: HistoryWords) -> list[str]:
+def _testing(model: HistoryModel, words: ModelWords) -> list[str]:
     _, fixed, findings, card = words.language.text, words.language.fixed, model.findings, model.card
     in_force, best = Counts(card.tested, card.tested_leavers, model.point.flagged, model.point.caught), findings.best_gm
     lines = [
@@ -120,7 +120,7 @@ def _judged_on(model: HistoryModel, language: Language) -> str:
     return _("Without and with each option, on students held aside from the years before the test.")
 
 
-def _trial_cells(trial: Trial, words: HistoryWords) -> list[str]:
+def _trial_cells(trial: Trial, words: ModelWords) -> list[str]:
     language, both = words.language, (trial.before, trial.after)
     pairs = (
         [language.number(count) for count in trial.inputs],
@@ -131,7 +131,7 @@ def _trial_cells(trial: Trial, words: HistoryWords) -> list[str]:
     return [words.code("trial", trial.name), *(" → ".join(dict.fromkeys(pair)) for pair in pairs)]
 
 
-def _part_cells(part: Part, words: HistoryWords) -> list[str]:
+def _part_cells(part: Part, words: ModelWords) -> list[str]:
     language, counts = words.language, part.measured.counts
     name = language.text("{label}: {value}", label=words.label(part.key), value=shortened(part.value, 40))
     return [

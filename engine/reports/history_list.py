@@ -6,14 +6,14 @@ from collections import Counter
 
 import numpy as np
 
-from engine.evidence import MOST_REASONS, _read_against, listed
+from engine.evidence import MOST_REASONS, listed, read_against
 from engine.features.cohort import Cohort, find_unusual
 from engine.features.derived import complete
 from engine.features.grid import grid_classes
 from engine.features.strain import strain_inputs
 from engine.history.ledger import Coded
 from engine.methods.contract import Prediction, RiskModel
-from engine.reports.result_list import _FORMULA_STARTS
+from engine.reports.result_list import FORMULA_STARTS
 from engine.reports.wording import Wording
 from engine.results import Reason
 from engine.roster import Roster, Texts
@@ -53,7 +53,7 @@ def _words(choices: np.ndarray, *words: str) -> list[str]:
 
 
 def _as_text(cell: str) -> str:
-    return f"'{cell}" if cell.startswith(_FORMULA_STARTS) else cell
+    return f"'{cell}" if cell.startswith(FORMULA_STARTS) else cell
 
 
 def _reasons(full: Roster, prediction: Prediction, wording: Wording) -> Texts:
@@ -68,7 +68,7 @@ def _reasons(full: Roster, prediction: Prediction, wording: Wording) -> Texts:
     for at, key in enumerate(prediction.keys):
         students, places = np.nonzero(chosen == at)
         values = Coded.of(full.columns.get(key, full.numbers(""))[students])
-        against = Coded.of(_read_against(key, full, wording.settings.scale)[students])
+        against = Coded.of(read_against(key, full, wording.settings.scale)[students])
         own, others = listed(values.words.values), listed(against.words.values)
         pairs, codes = np.unique(values.codes.astype(np.int64) * len(others) + against.codes, return_inverse=True)
         reasons = (Reason(key, own[pair // len(others)], others[pair % len(others)], 0) for pair in pairs.tolist())

@@ -14,7 +14,7 @@ from engine.messages import Progress, RumboError, no_progress
 from engine.methods.contract import Prediction
 from engine.reports.document import Block, Bullets, Chart, Heading, Text
 from engine.reports.history_charts import profile_grid, type_map
-from engine.reports.history_words import HistoryWords
+from engine.reports.model_words import ModelWords
 from engine.roster import Roster
 from engine.school import School
 from engine.settings import Term
@@ -32,7 +32,7 @@ class HistoryOverview:
     """For one term, and the whole school or one group."""
 
     def __init__(self, school: School, model: HistoryModel, term: Term, group: str | None, language: Language) -> None:
-        self.model, self.group, self.language, self.words = model, group, language, HistoryWords(language)
+        self.model, self.group, self.language, self.words = model, group, language, ModelWords(language)
         self._current, self._past = school.models.roster(term), school.models.history(term)
         self._extended = model.with_history(self._current, self._past, school.settings.scale)
         model.check(self._extended, school.settings.scale)
@@ -106,7 +106,7 @@ class HistoryOverview:
 def type_blocks(model: HistoryModel, past: Roster, language: Language, progress: Progress = no_progress) -> list[Block]:
     from engine.history.leaver_types import leaver_types
 
-    _, words = language.text, HistoryWords(language)
+    _, words = language.text, ModelWords(language)
     heading = Heading(_("Types of leaver in the whole school"))
     try:
         found = leaver_types(model, ledger_of(past), progress)

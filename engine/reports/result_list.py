@@ -12,7 +12,7 @@ CSV_HEADERS = (
     *("student_id", "name", "group", "risk", "score", "probability", "behaviour_class", "strain", "unusual"),
     *("reason_1", "reason_2", "reason_3"),
 )
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _WIDTHS = (14, 30, 14, 10, 8, 11, 11, 8, 10, 42, 42, 42)
 
 
@@ -34,7 +34,7 @@ def results_csv(cases: Sequence[Case], wording: Wording) -> bytes:
     for case in cases:
         cells = _cells(case, wording)
         writer.writerow(
-            f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell for cell in cells
+            f"'{cell}" if isinstance(cell, str) and cell.startswith(FORMULA_STARTS) else cell for cell in cells
         )
     return text.getvalue().encode("utf-8-sig")  # the mark makes Excel read accents rightly
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import resources
 from engine.fields import ANSWER, FIELDS, is_mark
-from engine.language import Language
+from engine.language import Language, wordings
 from engine.messages import Message, message
 from engine.questionnaire import DOMAINS, QUESTIONS, Question, school_questions
 from engine.results import Case, Plan, Reason, Result, StaffNote
@@ -64,6 +64,8 @@ class Wording:
     def label(self, key: str) -> str:
         """A column's name. Subjects and the school's own columns keep theirs, untranslated."""
         family, _, name = key.partition(":")
+        if (summary := f"summary_{family}") in wordings():  # a column summarised over a student's years
+            return self.language.say(message(summary, column=self.label(name)))
         if family == "domain":
             return self.language.text(DOMAINS[name])
         if (field := key.removeprefix(ANSWER)) in FIELDS:

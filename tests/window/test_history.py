@@ -34,7 +34,7 @@ def test_the_demo_school_learns_from_its_histories_and_asks_what_if(open_rumbo):
     assert "Type 1" in user.sees()
     assert user.find(ChartView, "What drives risk in each class")
     user.pick("For every student", "Average")
-    user.number("Of its value", 30)
+    user.number("By this share", 30)
     user.press(Qt.Key.Key_Return, user.find(QPushButton, "Work it out"))
     assert "more leavers" in user.sees()
     user.pick("This year", "rises")

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from engine.history.findings import Options
 from engine.messages import Progress
 from engine.methods.model_file import StoredModel
-from engine.reports.history_card import findings_blocks
+from engine.reports.history_card import findings_blocks, history_card_pdf
 from gui.pages.models.outcome import card_tabs
 from gui.session import Session
 from gui.widgets.basics import label, row, scrolling
@@ -66,6 +66,6 @@ def start_training(session: Session, added: Callable[[StoredModel], object]) -> 
 
 
 def view(session: Session, model: StoredModel) -> QWidget:
-    tabs = card_tabs(session, model, model.version)
+    tabs = card_tabs(session, model, history_card_pdf)
     tabs.insertTab(1, scrolling(show_blocks(session.tasks, findings_blocks(model, language()))), _("Histories"))
     return tabs

@@ -25,13 +25,13 @@ def start_training(session: Session, added: Callable[[StoredModel], object], met
 
 
 def view(session: Session, model: StoredModel) -> QWidget:
-    return card_tabs(session, model, model.version)
+    return card_tabs(session, model, model_card_pdf)
 
 
-def card_tabs(session: Session, model: StoredModel, version: str) -> QTabWidget:
-    """For any TrainedModel. `version` names the stored model that holds it."""
+def card_tabs(session: Session, model: StoredModel, printer: Callable[..., bytes]) -> QTabWidget:
+    """For any TrainedModel. `printer` makes its card as a PDF."""
     content, tabs = card_content(model, language()), QTabWidget()
-    tabs.addTab(_plain_words(session, model, version, content), _("In plain words"))
+    tabs.addTab(_plain_words(session, model, printer, content), _("In plain words"))
     tabs.addTab(_charts(session, model), _("In more depth"))
     groups = [grid_table(_("Errors by group"), Grid(content.group_headers, content.groups, [4, 2, 3, 3]))]
     tabs.addTab(
@@ -40,14 +40,14 @@ def card_tabs(session: Session, model: StoredModel, version: str) -> QTabWidget:
     return tabs
 
 
-def _plain_words(session: Session, model: StoredModel, version: str, content: CardContent) -> QWidget:
+def _plain_words(session: Session, model: StoredModel, printer: Callable[..., bytes], content: CardContent) -> QWidget:
     figures: list[Item] = [
         (card(column(label(each.value, "title"), label(each.label), label(each.interval, "small"), STRETCH, gap=2)), 1)
         for each in content.figures[:2]
     ]
     actions = column(
-        button(_("Change the threshold…"), partial(_ask_threshold, session, model, version)),
-        button(_("Model card…"), partial(_print_card, session, model), glyph="printer"),
+        button(_("Change the threshold…"), partial(_ask_threshold, session, model)),
+        button(_("Model card…"), partial(_print_card, session, model, printer), glyph="printer"),
         gap=theme.SMALL,
     )
     comparison = Grid(content.comparison_headers, [each.cells for each in content.comparison], [4, 2.2, 2.6, 2.8, 1.3])
@@ -81,16 +81,14 @@ def _charts(session: Session, model: StoredModel) -> QWidget:
     return scrolling(column(*(card_of(name) for name, wide in shown.items() if wide), *pairs, STRETCH))
 
 
-def _print_card(session: Session, model: StoredModel) -> None:
+def _print_card(session: Session, model: StoredModel, printer: Callable[..., bytes]) -> None:
     from gui.widgets.preview import preview
 
     settings = session.school.settings
-    preview(
-        session.window, _("Model card"), lambda _p: model_card_pdf(model, language(), settings.paper, settings.school)
-    )
+    preview(session.window, _("Model card"), lambda _p: printer(model, language(), settings.paper, settings.school))
 
 
-def _ask_threshold(session: Session, model: StoredModel, version: str) -> None:
+def _ask_threshold(session: Session, model: StoredModel) -> None:
     students = len(session.school.rows(session.terms[-1])) if session.terms else model.card.cohort
     aims = [(BestF1, _("Balance false alarms and missed leavers")), (Capacity, _("As many students as staff can see"))]
     aim = Choice(_("Who counts as high risk"), [*aims, (Catch, _("Catch a share of the leavers"))], type(model.rule))
@@ -112,7 +110,7 @@ def _ask_threshold(session: Session, model: StoredModel, version: str) -> None:
         }
         rule = rules.get(aim.value(), BestF1())
         model.with_threshold(rule)  # a refusal shows here, in the dialog
-        work = partial(session.school.models.set_threshold, version, rule)
+        work = partial(session.school.models.set_threshold, model.version, rule)
         session.change(_("Assessing again…"), work, partial(session.go, "models"))
 
     aim.currentIndexChanged.connect(follow_aim)

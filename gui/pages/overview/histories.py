@@ -53,8 +53,8 @@ def view(session: Session, group: str | None) -> QWidget:
 
 def _what_if(session: Session, overview: "HistoryOverview", columns: list[tuple[str, str]]) -> QWidget:
     subject = Choice(_("For every student"), columns)
-    direction = Choice(_("This year"), [(-1, _("falls by")), (1, _("rises by"))])
-    amount = NumberField(_("Of its value"), USUAL_CHANGE, 1, 100, suffix="%")
+    direction = Choice(_("This year"), [(-1, _("Falls")), (1, _("Rises"))])
+    amount = NumberField(_("By this share"), USUAL_CHANGE, 1, 100, suffix="%")
     headline, detail, problem = Remark("title"), Remark(""), Remark()
 
     def answer(lines: tuple[str, str] = ("", ""), error: RumboError | None = None) -> None:
