@@ -112,6 +112,10 @@ class School:
         with self.workspace.reading() as db:
             return results.rows(db, term)
 
+    def count(self, term: Term) -> int:
+        with self.workspace.reading() as db:
+            return results.count(db, term)
+
     def cases(self, term: Term, students: Sequence[int]) -> list[Case]:
         with self.workspace.reading() as db:
             return results.cases(db, term, students)

@@ -1,10 +1,12 @@
 """An open school: the side bar and its pages."""
 
+import importlib
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QButtonGroup, QPushButton, QStackedWidget, QWidget
 
@@ -29,6 +31,13 @@ from gui.words import _
 if TYPE_CHECKING:
     from gui.window import Window
 
+PRELOAD_MILLISECONDS = 1000
+PRELOADED = (
+    "gui.widgets.preview",
+    "engine.reports.student_report",
+    "engine.history.timeline",
+    "gui.pages.models.outcome",
+)
 PAGES: dict[str, Callable[[Session], Page]] = {
     "students": StudentsPage,
     "student": StudentPage,
@@ -76,6 +85,7 @@ class Workbench(QWidget):
         session.page_wanted.connect(self.open_page)
         self.watch = Watch(session, self, self._lock, self._backup_problem.say)
         QShortcut(QKeySequence.StandardKey.HelpContents, self, partial(self.open_page, "help"))
+        QTimer.singleShot(PRELOAD_MILLISECONDS, self, self._preload)
         self._show_school()
         self.open_page(page)
 
@@ -121,6 +131,10 @@ class Workbench(QWidget):
             margin=theme.MEDIUM,
         )
         return panel(content, "sidebar", width=216)
+
+    def _preload(self) -> None:
+        """What a click would otherwise have to import on the UI thread."""
+        self.session.tasks.load(self, lambda _p: [importlib.import_module(name) for name in PRELOADED])
 
     def _lock(self) -> None:
         window = self.session.window

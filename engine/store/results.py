@@ -63,6 +63,10 @@ def terms(db: Database) -> list[Term]:
     return [Term(*row) for row in db.execute("SELECT DISTINCT year, term FROM results ORDER BY year, term")]
 
 
+def count(db: Database, term: Term) -> int:
+    return db.execute("SELECT count(*) FROM results WHERE year = ? AND term = ?", term).fetchone()[0]
+
+
 def averages_before(db: Database, term: Term) -> dict[int, float]:
     """Each student's latest."""
     query = "SELECT student, average FROM results WHERE (year, term) < (?, ?) AND average NOT NULL ORDER BY year, term"

@@ -89,7 +89,7 @@ def _print_card(session: Session, model: StoredModel, printer: Callable[..., byt
 
 
 def _ask_threshold(session: Session, model: StoredModel) -> None:
-    students = len(session.school.rows(session.terms[-1])) if session.terms else model.card.cohort
+    students = session.school.count(session.terms[-1]) if session.terms else model.card.cohort
     aims = [(BestF1, _("Balance false alarms and missed leavers")), (Capacity, _("As many students as staff can see"))]
     aim = Choice(_("Who counts as high risk"), [*aims, (Catch, _("Catch a share of the leavers"))], type(model.rule))
     fields = {

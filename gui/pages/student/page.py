@@ -12,6 +12,7 @@ from engine.reports.wording import Wording
 from engine.school import StudentFile
 from gui import theme
 from gui.pages.student import actions, support, tabs
+from gui.pages.student.fringe import fringe_card
 from gui.session import Page, Session
 from gui.widgets.basics import STRETCH, Slot, button, column, label, menu_button, row
 from gui.words import _
@@ -37,7 +38,9 @@ class StudentPage(Page):
         asking = button(_("Questionnaire"), lambda: session.go("questionnaire", self._student), glyph="clipboard-list")
         asking.setAccessibleName(_("Fill in the questionnaire"))
         self._builders: dict[str, Callable[[StudentFile, Wording], QWidget]] = {
-            _("Summary"): lambda file, wording: tabs.summary_tab(file, wording, None),
+            _("Summary"): lambda file, wording: tabs.summary_tab(
+                file, wording, fringe_card(session, self._student, file)
+            ),
             _("Plans and notes"): lambda file, _wording: support.support_tab(session, self._student, file),
             _("Records"): tabs.records_tab,
             _("Answers"): tabs.answers_tab,
