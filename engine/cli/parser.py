@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from engine import VERSION
+from engine.cli.compare_options import add_compare
 from engine.cli.console import LANGUAGE
 from engine.cli.train_options import add_train
 from engine.scales import parse_scale
@@ -36,6 +37,7 @@ def build_parser() -> argparse.ArgumentParser:
     assess.add_argument("--school", default="", metavar="NAME", help=_("the name to print on reports"))
 
     add_train(verbs)
+    add_compare(verbs)
     verbs.add_parser("self-test", help=_("prove that this installation works"))
     return parser
 

@@ -1,17 +1,47 @@
 """What every kind of `rumbo train` does with its file: finds columns, remembers meanings, reports problems."""
 
+from argparse import Namespace
 from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
 
 from engine.cli.console import LANGUAGE, note
 from engine.fields import is_identity, is_protected
 from engine.importing.findings import Column
-from engine.importing.reading import Reading
-from engine.messages import RumboError
+from engine.importing.reading import Choices, Reading, read_files
+from engine.messages import Progress, RumboError
 from engine.methods.inputs import spelling
 from engine.methods.reading import is_place
+from engine.roster import Numbers, Roster
+from engine.training.outcomes import left_from_column
 
 PROBLEMS_SHOWN = 20
 HEADERS_SHOWN = 15
+
+
+class Outcomes(NamedTuple):
+    reading: Reading
+    roster: Roster  # without the outcome
+    left: Numbers
+    outcome: str  # a roster key, as are the next two
+    ignore: set[str]
+    keep: set[str]
+
+
+def read_outcomes(arguments: Namespace, pinned: dict[str, str], progress: Progress) -> Outcomes:
+    choices = Choices(meanings={**pinned, arguments.outcome: "own|text"})
+    reading = read_files([arguments.file], arguments.scale, choices, progress)
+    outcome, columns = key_of(reading, arguments.outcome), dict(reading.roster.columns)
+    left = left_from_column(columns.pop(outcome, reading.roster.texts("")), arguments.outcome, arguments.left)
+    ignore, keep = ({key_of(reading, name) for name in names} for names in (arguments.ignore, arguments.keep))
+    return Outcomes(reading, Roster(reading.roster.size, columns), left, outcome, ignore, keep)
+
+
+def check_output(output: Path, source: Path) -> None:
+    if output.resolve() == source.resolve():
+        raise RumboError("output_is_input", path=str(output))
+    if not output.parent.is_dir():
+        raise RumboError("folder_missing", path=str(output))
 
 
 def key_of(reading: Reading, header: str) -> str:

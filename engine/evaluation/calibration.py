@@ -5,6 +5,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from engine.evaluation.card import CalibrationBin
+from engine.evaluation.splits import FOLDS, Split
 from engine.roster import Numbers
 
 # The slope stays positive, so calibration never changes the order, and is drawn gently towards 1 in a small school.
@@ -29,3 +30,10 @@ def calibration_bins(left: Numbers, chances: Numbers) -> list[CalibrationBin]:
     count = int(np.clip(len(left) // FEWEST_IN_A_BIN, 1, MOST_BINS))
     bins = np.array_split(np.argsort(chances, kind="stable"), count)
     return [CalibrationBin(round(float(chances[rows].mean()), 4), len(rows), int(left[rows].sum())) for rows in bins]
+
+
+def held_out_chances(left: Numbers, log_odds: Numbers, split: Split) -> Numbers:
+    """Each fold is calibrated on the others."""
+    lines = np.array([fit_calibration(left[rows], log_odds[rows]) for rows in map(split.training_rows, range(FOLDS))])
+    slopes, intercepts = lines[split.folds].T
+    return expit(slopes * log_odds + intercepts)

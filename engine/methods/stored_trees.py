@@ -1,7 +1,7 @@
-"""Shallow trees as plain data, with exact SHAP values from a table.
+"""Trees as plain data, with exact SHAP values: from a table if they are shallow, else from `deep_trees`.
 
 LightGBM is not used here: importing it loads scikit-learn and pandas, and its parser can abort on a damaged model.
-A leaf's SHAP values depend only on which of its path's few tests a student passes, so all are worked out once.
+A shallow leaf's SHAP values depend only on which of its few tests a student passes, so all are worked out once.
 """
 
 from collections.abc import Iterator
@@ -12,10 +12,12 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.methods.deep_trees import DeepTrees, parents_of
 from engine.methods.stored_curves import Curve, Effect
 from engine.roster import Numbers
 
-DEPTH = 4
+DEPTH, DEEPEST = 4, 16
+SPARE_VOTES = 0.001  # keeps the log-odds of a unanimous vote finite
 PATTERNS = 2**DEPTH
 ROWS_AT_ONCE = 64  # keeps the working arrays in the processor's cache
 # Multiples of this add up exactly in any order, so a score never depends on the other rows of its batch.
@@ -31,7 +33,7 @@ class Split(msgspec.Struct, frozen=True, array_like=True, gc=False):
 
 class Leaf(msgspec.Struct, frozen=True, array_like=True, gc=False):
     value: Effect
-    path: Annotated[tuple[int, ...], msgspec.Meta(max_length=DEPTH)]  # 2 x a split's number, + 1 for its right side
+    path: Annotated[tuple[int, ...], msgspec.Meta(max_length=DEEPEST)]  # 2 x a split's number, + 1 for its right side
 
 
 class _Arrays(NamedTuple):
@@ -56,18 +58,25 @@ class Trees(msgspec.Struct, frozen=True, dict=True, tag="trees", forbid_unknown_
     splits: list[Split]
     leaves: list[Leaf]
     recodings: dict[int, Curve] = {}  # by input: the order in which the trees see its categories
+    voting: bool = False  # as in a random forest, the leaves add up to a chance and not to log-odds
 
     @cached_property
     def typical(self) -> float:
+        if self._deep:
+            return float(self._as_log_odds(np.array(self._deep.typical)))
         return float((self._arrays.values * self._arrays.shares.prod(axis=1)).sum())
 
     def log_odds(self, matrix: Numbers) -> Numbers:
+        if self._deep:
+            return self._as_log_odds(self._deep.totals(recoded(matrix, self.recodings)))
         total = np.empty(len(matrix))
         for rows, patterns in self._patterns(matrix):
             total[rows] = self._arrays.values @ (patterns == PATTERNS - 1)
         return total
 
     def contributions(self, matrix: Numbers) -> Numbers:
+        if self._deep:
+            return self._deep_contributions(self._deep, recoded(matrix, self.recodings))
         result = np.zeros(matrix.shape)
         table = self._shap_table
         offsets = np.arange(len(table.leaves)) * PATTERNS
@@ -81,7 +90,33 @@ class Trees(msgspec.Struct, frozen=True, dict=True, tag="trees", forbid_unknown_
             all(0 <= split.input < inputs for split in self.splits)
             and all(0 <= test < 2 * len(self.splits) for leaf in self.leaves for test in leaf.path)
             and all(0 <= position < inputs and curve.is_sound() for position, curve in self.recodings.items())
+            and (not self._is_deep or parents_of([leaf.path for leaf in self.leaves], len(self.splits)) is not None)
         )
+
+    @property
+    def _is_deep(self) -> bool:
+        return bool(self.leaves) and (self.voting or any(len(leaf.path) > DEPTH for leaf in self.leaves))
+
+    @cached_property
+    def _deep(self) -> DeepTrees | None:
+        if not self._is_deep:
+            return None
+        values = _to_grain(np.array([leaf.value for leaf in self.leaves]))
+        return DeepTrees(self.splits, [leaf.path for leaf in self.leaves], values)
+
+    def _as_log_odds(self, totals: Numbers) -> Numbers:
+        if not self.voting:
+            return totals
+        return np.log(totals.clip(0, 1) + SPARE_VOTES) - np.log(1 - totals.clip(0, 1) + SPARE_VOTES)
+
+    def _deep_contributions(self, deep: DeepTrees, table: Numbers) -> Numbers:
+        """A vote's SHAP values are shares of a chance. One factor for each student turns them into log-odds."""
+        values = deep.shap_values(table)
+        if not self.voting:
+            return values
+        distance = deep.totals(table) - deep.typical
+        distance[np.abs(distance) < 1e-9] = 1e-9
+        return values * ((self._as_log_odds(deep.typical + distance) - self.typical) / distance)[:, None]
 
     def _patterns(self, matrix: Numbers) -> Iterator[tuple[slice, NDArray[np.uint8]]]:
         """For a few rows at a time, leaves x rows: a bit for each test on the leaf's path that the row passes."""

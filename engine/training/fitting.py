@@ -2,9 +2,11 @@
 
 import os
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
+from functools import partial
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +19,7 @@ from engine.networks.child import one_child
 from engine.roster import Numbers, Roster
 from engine.training.encoding import learn_inputs
 
+T = TypeVar("T")
 THREADS = min(os.cpu_count() or 1, 3)
 PROGRESS_SECONDS = 0.05
 
@@ -41,31 +44,51 @@ class Fitted:
 def fit_each(
     method: type[Learner], examples: Examples, row_sets: Sequence[NDArray[np.intp]], seed: int, progress: Progress
 ) -> list[Fitted]:
-    """`progress` is called on the caller's thread. If it raises, every fit stops at its next step."""
-    done, stopping = [0.0] * len(row_sets), threading.Event()
+    def fit(rows: NDArray[np.intp], step: Progress) -> Fitted:
+        inputs = inputs_of(examples, rows)
+        matrix = encode(inputs, examples.roster.take(rows))
+        return Fitted(inputs, method(categorical_places(inputs), seed).fit(matrix, examples.left[rows], step))
 
-    def fit(job: int) -> Fitted:
+    return run_each([partial(fit, rows) for rows in row_sets], progress)
+
+
+def inputs_of(examples: Examples, rows: NDArray[np.intp]) -> list[Input]:
+    if inputs := learn_inputs(examples.roster.take(rows), examples.keys, examples.students[rows]):
+        return inputs
+    raise RumboError("nothing_to_learn_from")
+
+
+def categorical_places(inputs: Sequence[Input]) -> tuple[int, ...]:
+    return tuple(place for place, item in enumerate(inputs) if item.categorical)
+
+
+def run_each(jobs: Sequence[Callable[[Progress], T]], progress: Progress, patient: bool = True) -> list[T]:
+    """`progress` is called on the caller's thread. If it raises, every job stops at its next step.
+
+    A library's own fit has no steps. A caller that is not `patient` leaves it to end by itself.
+    """
+    done, stopping = [0.0] * len(jobs), threading.Event()
+
+    def run(job: int) -> T:
         def step(share: float) -> None:
             done[job] = share
             if stopping.is_set():
                 raise Cancelled
 
         step(0)
-        rows = row_sets[job]
-        roster = examples.roster.take(rows)
-        inputs = learn_inputs(roster, examples.keys, examples.students[rows])
-        if not inputs:
-            raise RumboError("nothing_to_learn_from")
-        categorical = tuple(place for place, item in enumerate(inputs) if item.categorical)
-        return Fitted(inputs, method(categorical, seed).fit(encode(inputs, roster), examples.left[rows], step))
+        result = jobs[job](step)
+        done[job] = 1
+        return result
 
-    with one_child(), ThreadPoolExecutor(THREADS) as pool:
+    with one_child():
+        pool = ThreadPoolExecutor(THREADS)
         try:
-            futures = [pool.submit(fit, job) for job in range(len(row_sets))]
+            futures = [pool.submit(run, job) for job in range(len(jobs))]
             while wait(futures, PROGRESS_SECONDS).not_done:
                 progress(sum(done) / len(done))
         finally:
             stopping.set()
+            pool.shutdown(wait=patient)
     return [future.result() for future in futures]
 
 

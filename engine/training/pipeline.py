@@ -5,11 +5,10 @@ from collections.abc import Collection, Mapping
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit
 from sklearn.metrics import average_precision_score, brier_score_loss
 from threadpoolctl import threadpool_limits
 
-from engine.evaluation.calibration import calibration_bins, fit_calibration
+from engine.evaluation.calibration import calibration_bins, fit_calibration, held_out_chances
 from engine.evaluation.card import Card, Influence, RivalName
 from engine.evaluation.fairness import find_groups
 from engine.evaluation.influence import influences
@@ -20,7 +19,7 @@ from engine.evaluation.thresholds import BestF1, Rule
 from engine.messages import Progress, RumboError, no_progress, part_of
 from engine.methods.contract import RiskModel
 from engine.methods.inputs import encode
-from engine.methods.registry import DEFAULT, method_named
+from engine.methods.registry import DEFAULT, method_named, require_storable
 from engine.methods.starter import load_starter
 from engine.methods.trained import TrainedModel, known_weight
 from engine.roster import Numbers, Roster
@@ -54,21 +53,17 @@ def train(
     Without `active`, the model to beat is the starter, which needs a scale. `headers` gives the school's own name for
     a key, by which the card names a column that was left out.
     """
+    require_storable(method)
     learner = method_named(method)
     progress(0)
-    labelled = np.flatnonzero(~np.isnan(left))
-    without_outcome, roster, left = roster.size - len(labelled), roster.take(labelled), left[labelled]
-    students = student_numbers(roster)
-    _require_enough(left, students)
     # One BLAS thread: more would only spin beside the fits' own threads, and could change the last digits.
     with threadpool_limits(1):
-        selection = select_columns(roster, left, scale, students, ignore, keep, headers)
+        examples, selection = make_examples(roster, left, scale, ignore, keep, headers)
+        without_outcome = roster.size - examples.roster.size
         progress(0.05)
-        order = np.lexsort((roster.numbers("term"), roster.numbers("year"), students))
-        examples = Examples(selection.roster.take(order), selection.keys, left[order], students[order])
         split = make_split(examples.roster, examples.left, examples.students, seed)
 
-        row_sets = [np.arange(roster.size), *map(split.training_rows, range(FOLDS))]
+        row_sets = [np.arange(examples.roster.size), *map(split.training_rows, range(FOLDS))]
         fitted = 0.5 if isinstance(active, TrainedModel) else 0.9
         final, *fold_models = fit_each(learner, examples, row_sets, seed, part_of(progress, 0.05, fitted))
         log_odds = held_out_log_odds(fold_models, examples.roster, split)
@@ -94,6 +89,24 @@ def train(
     )
     progress(1)
     return model.with_threshold(rule or BestF1())
+
+
+def make_examples(
+    roster: Roster,
+    left: Numbers,
+    scale: Scale | None,
+    ignore: Collection[str] = (),
+    keep: Collection[str] = (),
+    headers: Mapping[str, str] | None = None,
+) -> tuple[Examples, Selection]:
+    """The rows with an outcome, in order of student and term."""
+    labelled = np.flatnonzero(~np.isnan(left))
+    roster, left = roster.take(labelled), left[labelled]
+    students = student_numbers(roster)
+    _require_enough(left, students)
+    selection = select_columns(roster, left, scale, students, ignore, keep, headers)
+    order = np.lexsort((roster.numbers("term"), roster.numbers("year"), students))
+    return Examples(selection.roster.take(order), selection.keys, left[order], students[order]), selection
 
 
 def _require_enough(left: Numbers, students: NDArray[np.intp]) -> None:
@@ -133,7 +146,7 @@ def _card(
     without_outcome: int,
 ) -> Card:
     left, scores = examples.left[split.tested], log_odds[split.tested]
-    chances = _held_out_chances(examples.left, log_odds, split)[split.tested]
+    chances = held_out_chances(examples.left, log_odds, split)[split.tested]
     groups = find_groups(examples.roster.take(np.flatnonzero(split.tested)), left)
     points, best_f1 = operating_points(
         examples.left, log_odds, split, [ranking.scores for ranking in rankings], [members for _, members in groups]
@@ -164,10 +177,3 @@ def _card(
         kept=selection.kept,
         verdict=verdict(own_auc, len(left), rivals, to_beat),
     )
-
-
-def _held_out_chances(left: Numbers, log_odds: Numbers, split: Split) -> Numbers:
-    """Each fold is calibrated on the others."""
-    lines = np.array([fit_calibration(left[rows], log_odds[rows]) for rows in map(split.training_rows, range(FOLDS))])
-    slopes, intercepts = lines[split.folds].T
-    return expit(slopes * log_odds + intercepts)

@@ -1,18 +1,24 @@
 """The one contract that every registered method keeps."""
 
+from functools import cache
+
 import lightgbm
 import msgspec
 import numpy as np
 import pytest
 from scipy.special import expit
 from sklearn.base import clone
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 from engine.messages import Cancelled
 from engine.methods.boosted import SHARED, stored
-from engine.methods.registry import DEFAULT, METHODS, method_named
+from engine.methods.forest import Forest
+from engine.methods.registry import BASELINES, DEFAULT, STORABLE, method_named
 from engine.methods.scorer import Scorer
+from engine.methods.stored_trees import SPARE_VOTES
 from engine.networks.child import one_child
+from engine.networks.design import learn_features, standardised
 
 
 def table(size, seed):
@@ -31,33 +37,54 @@ def one_import_of_tensorflow():
         yield
 
 
-# The paper's settings are the same code as "dnn", kept for comparison and not held to its accuracy.
-@pytest.fixture(scope="module", params=[name for name in METHODS if name != "dnn-paper"])
+# A variant, such as "dnn-paper", is the same code with other settings, and is not held to the same accuracy.
+STORED = [name for name in STORABLE if "-" not in name]
+# How far under the true ranking a method may fall. One small tree is coarse, and the paper's baselines are not tuned.
+SHORTFALLS = {"DecisionTree": 0.06, "Neighbours": 0.035}
+
+
+@cache
+def fitted_once(name):
+    if name == "catboost":
+        pytest.importorskip("catboost")
+    return method_named(name)(categorical=(1,)).fit(*table(800, 0)[:2])
+
+
+@pytest.fixture(params=[*STORED, *BASELINES])
 def fitted(request, one_import_of_tensorflow):
-    return method_named(request.param)(categorical=(1,)).fit(*table(800, 0)[:2])
+    return fitted_once(request.param)
+
+
+@pytest.fixture(params=STORED)
+def storable(request, one_import_of_tensorflow):
+    return fitted_once(request.param)
 
 
 def test_it_ranks_new_students_nearly_as_well_as_the_truth(fitted):
     matrix, left, truth = table(3000, 1)
-    assert roc_auc_score(left, fitted.predict_proba(matrix)[:, 1]) > roc_auc_score(left, truth) - 0.025
+    shortfall = SHORTFALLS.get(type(fitted).__name__, 0.025)
+    assert roc_auc_score(left, fitted.predict_proba(matrix)[:, 1]) > roc_auc_score(left, truth) - shortfall
 
 
 def test_a_clone_learns_exactly_the_same(fitted):
-    assert clone(fitted).fit(*table(800, 0)[:2]).scorer_ == fitted.scorer_
+    again, new = clone(fitted).fit(*table(800, 0)[:2]), table(100, 1)[0]
+    assert np.array_equal(again.decision_function(new), fitted.decision_function(new))
+    assert getattr(again, "scorer_", None) == getattr(fitted, "scorer_", None)
 
 
-def test_contributions_add_up_even_for_values_never_seen(fitted):
+def test_contributions_add_up_even_for_values_never_seen(storable):
     matrix = np.vstack([table(100, 2)[0], np.full(6, np.nan), np.full(6, 1e300), np.full(6, -7.0)])
-    scorer = msgspec.json.decode(msgspec.json.encode(fitted.scorer_), type=Scorer)
+    scorer = msgspec.json.decode(msgspec.json.encode(storable.scorer_), type=Scorer)
+    assert scorer.suits(6)
     total = scorer.typical + scorer.contributions(matrix).sum(axis=1)
     assert np.isfinite(total).all()
-    assert total == pytest.approx(fitted.decision_function(matrix), abs=1e-7)
+    assert total == pytest.approx(storable.decision_function(matrix), abs=1e-7)
 
 
-def test_no_row_affects_another(fitted):
+def test_no_row_affects_another(storable):
     matrix = table(150, 3)[0]
-    alone = np.vstack([fitted.scorer_.contributions(row[None]) for row in matrix])
-    assert np.array_equal(alone, fitted.scorer_.contributions(matrix))
+    alone = np.vstack([storable.scorer_.contributions(row[None]) for row in matrix])
+    assert np.array_equal(alone, storable.scorer_.contributions(matrix))
 
 
 def test_columns_without_information_give_the_base_rate(fitted):
@@ -74,14 +101,35 @@ def test_it_can_be_cancelled(fitted):
         clone(fitted).fit(*table(200, 0)[:2], cancel)
 
 
-def test_stored_trees_give_lightgbms_own_scores_and_shap_values():
+@pytest.mark.parametrize("shape", [{}, {"max_depth": 12, "num_leaves": 50}])
+def test_stored_trees_give_lightgbms_own_scores_and_shap_values(shape):
     matrix, left, _ = table(1000, 4)
-    booster = lightgbm.train(SHARED, lightgbm.Dataset(matrix, left), 40)
+    booster = lightgbm.train(SHARED | shape, lightgbm.Dataset(matrix, left), 40)
     trees, new = stored(booster, {}), table(200, 5)[0]
     expected = booster.predict(new, pred_contrib=True, num_threads=1)
     assert trees.contributions(new) == pytest.approx(expected[:, :-1], abs=1e-7)
     assert trees.typical == pytest.approx(expected[0, -1], abs=1e-7)
     assert trees.log_odds(new) == pytest.approx(expected.sum(axis=1), abs=1e-7)
+
+
+def test_the_stored_forest_gives_scikit_learns_own_votes():
+    (matrix, left, _), new = table(800, 4), table(200, 5)[0]
+    votes = Forest().classifier().fit(matrix, left).predict_proba(new)[:, 1]
+    expected = np.log((votes + SPARE_VOTES) / (1 - votes + SPARE_VOTES))
+    assert Forest().fit(matrix, left).decision_function(new) == pytest.approx(expected, abs=1e-5)
+
+
+def test_the_stored_logistic_model_gives_scikit_learns_own_log_odds():
+    (matrix, left, _), new = table(800, 0), table(200, 5)[0]
+    features, learner = learn_features(matrix, (1,)), fitted_once("logistic")
+    own = LogisticRegression(**learner.chosen).fit(standardised(features, matrix), left)
+    assert learner.decision_function(new) == pytest.approx(own.decision_function(standardised(features, new)))
+
+
+def test_a_forest_with_a_leaf_missing_or_doubled_is_not_sound():
+    ((_, trees),) = fitted_once("forest").scorer_.parts
+    for leaves in (trees.leaves[1:], [*trees.leaves, trees.leaves[0]]):
+        assert not msgspec.structs.replace(trees, leaves=leaves).suits(6)
 
 
 def default_and_true_auc(rows, columns, log_odds_of, seed):

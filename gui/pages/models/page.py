@@ -3,7 +3,7 @@
 import importlib
 from functools import partial
 from types import ModuleType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtWidgets import QListWidget, QWidget
 
@@ -16,6 +16,11 @@ from gui.session import Page, Session
 from gui.widgets.basics import STRETCH, Slot, button, card, column, label, panel, row
 from gui.widgets.dialogs import Dialog, ask_for_files, confirm
 from gui.words import _, language, say
+
+if TYPE_CHECKING:
+    from engine.comparison.findings import Comparison
+
+COMPARISON = "comparison"  # stands in the list where a model has its version
 
 
 def kinds() -> dict[str, tuple[str, str]]:
@@ -43,6 +48,7 @@ class ModelsPage(Page):
         super().__init__(session)
         self._shelf: list[Shelved] = []
         self._wanted: str | None = None
+        self._comparison: Comparison | None = None
         self._list = QListWidget()
         self._list.setAccessibleName(_("Models"))
         self._list.setFixedWidth(215)
@@ -53,6 +59,7 @@ class ModelsPage(Page):
         heading = row(
             (label(_("Models"), "title"), 1),
             button(_("Open a model file…"), self._open_file, "quiet"),
+            button(_("Compare methods"), self._compare),
             button(_("Other ways to train…"), self._offer_kinds),
             learn,
         )
@@ -73,6 +80,9 @@ class ModelsPage(Page):
             (kinds()[each.purpose][0], in_use if each.active else language().date(each.added)) for each in self._shelf
         ]
         versions = [None, *(each.version for each in self._shelf)]
+        if self._comparison:
+            lines.append((_("Comparison of methods"), _("Not a model")))
+            versions.append(COMPARISON)
         self._list.blockSignals(True)
         self._list.clear()
         self._list.addItems(["\n".join(line) for line in lines])
@@ -85,6 +95,10 @@ class ModelsPage(Page):
 
     def _show_model(self) -> None:
         session, at = self.session, self._list.currentRow()
+        if at > len(self._shelf):
+            self._wanted = COMPARISON
+            session.tasks.load(self, lambda _p: _module("comparison_result"), self._show_comparison)
+            return
         shelved = self._shelf[at - 1] if at > 0 else None
         self._wanted = shelved.version if shelved else None
         if shelved is None:
@@ -155,6 +169,16 @@ class ModelsPage(Page):
 
     def _train(self, purpose: str) -> None:
         _module(purpose).start_training(self.session, self._keep)
+
+    def _compare(self) -> None:
+        _module("comparison").CompareDialog(self.session, self._compared).open()
+
+    def _compared(self, found: "Comparison") -> None:
+        self._comparison = found
+        self.present(COMPARISON)
+
+    def _show_comparison(self, module: ModuleType) -> None:
+        self._detail.put(module.view(self.session, self._comparison, self._keep))
 
     def _keep(self, model: StoredModel) -> None:
         self._wanted = model.version

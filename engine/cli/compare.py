@@ -1,0 +1,49 @@
+"""`rumbo compare`: the published methods beside the default, on a file that says who left."""
+
+from argparse import Namespace
+
+from engine.cli.console import LANGUAGE, show_progress
+from engine.cli.train_files import check_output, headers_of, note_problems, print_lines, read_outcomes
+from engine.comparison.plan import Options, Plan
+from engine.files import write_whole
+from engine.messages import RumboError, part_of
+from engine.settings import Settings
+
+ENDINGS = [".pdf", ".json"]
+
+
+def run(arguments: Namespace) -> None:
+    if (ending := arguments.out.suffix.lower()) not in ENDINGS:
+        raise RumboError("output_kind", path=str(arguments.out), endings=", ".join(ENDINGS))
+    check_output(arguments.out, arguments.file)
+    options = Options(arguments.impute, arguments.resample, arguments.screen, arguments.grid_search)
+    plan = Plan(tuple(arguments.method), arguments.quick, options, str(arguments.weights or ""))
+    read = read_outcomes(arguments, {}, part_of(show_progress, 0, 0.02))
+    note_problems(read.reading)
+
+    # Slow to import, so a mistyped option is refused first.
+    from engine.comparison.run import compare
+    from engine.reports.comparison_report import ComparisonReport, comparison_json, comparison_pdf
+
+    found = compare(
+        read.roster,
+        read.left,
+        arguments.scale,
+        plan,
+        ignore=read.ignore,
+        keep=read.keep,
+        headers=headers_of(read.reading),
+        progress=part_of(show_progress, 0.02, 1),
+    )
+    # Printed first, so that a long run is not wholly lost if its file cannot be written.
+    report = ComparisonReport(found, LANGUAGE)
+    ranking = report.ranking()
+    rows = [ranking.headers, *ranking.rows]
+    widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
+    table = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    print_lines([report.verdict(), *report.notices(), "", *table, "", *report.testing()])
+    if ending == ".json":
+        write_whole(arguments.out, comparison_json(found, LANGUAGE))
+    else:
+        settings = Settings(school=arguments.school, paper=arguments.paper)
+        write_whole(arguments.out, comparison_pdf(found, settings, LANGUAGE))

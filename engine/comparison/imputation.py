@@ -1,0 +1,47 @@
+"""Fills gaps from the training rows: by the five nearest students, or by chained regressions (MICE)."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from sklearn.experimental import enable_iterative_imputer  # noqa: F401
+from sklearn.impute import IterativeImputer, KNNImputer
+
+from engine.comparison.mixed import as_inputs
+from engine.comparison.plan import Imputation
+from engine.messages import Progress
+from engine.networks.design import learn_features, standardised
+from engine.roster import Numbers
+
+NEIGHBOURS, MOST_DONORS = 5, 5000
+MICE_ROUNDS, MICE_PREDICTORS = 5, 25
+ROWS_AT_ONCE = 1000
+
+
+def imputed(
+    kind: Imputation, training: Numbers, held_out: Numbers, categorical: Sequence[int], seed: int, progress: Progress
+) -> tuple[Numbers, Numbers]:
+    """Both matrices with their gaps filled. Distance mixes standardised numbers with a flag for each category."""
+    matrix, features = np.vstack([training, held_out]), learn_features(training, categorical, gaps=False)
+    gaps = np.isnan(matrix)
+    if not features or not gaps.any():
+        return training, held_out
+    table = np.where(gaps[:, [feature.source for feature in features]], np.nan, standardised(features, matrix))
+    donors = table[np.random.default_rng(seed).permutation(len(training))[:MOST_DONORS]]
+    if kind == "knn":
+        imputer = KNNImputer(n_neighbors=NEIGHBOURS, keep_empty_features=True)
+    else:
+        imputer = IterativeImputer(
+            max_iter=MICE_ROUNDS,
+            n_nearest_features=MICE_PREDICTORS,
+            skip_complete=True,
+            keep_empty_features=True,
+            random_state=seed,
+        )
+    imputer.fit(donors)
+    least, greatest = np.fmin.reduce(training, axis=0), np.fmax.reduce(training, axis=0)
+    for start in range(0, len(matrix), ROWS_AT_ONCE):
+        progress(start / len(matrix))
+        rows = slice(start, start + ROWS_AT_ONCE)
+        filled = as_inputs(features, imputer.transform(table[rows]), training).clip(least, greatest)
+        matrix[rows] = np.where(gaps[rows], filled, matrix[rows])
+    return matrix[: len(training)], matrix[len(training) :]

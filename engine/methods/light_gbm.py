@@ -1,0 +1,28 @@
+"""One ordinary LightGBM booster."""
+
+from typing import ClassVar
+
+from engine.messages import Progress
+from engine.methods.boosted import SHARED, _boosted, _booster, _recodings, stored
+from engine.methods.library import Tunable
+from engine.methods.scorer import Scorer
+from engine.methods.stored_trees import recoded
+from engine.roster import Numbers
+
+ROUNDS = 150
+
+
+class LightGbm(Tunable):
+    usual: ClassVar = {
+        "learning_rate": 0.04,
+        "num_leaves": 15,
+        "max_depth": 12,
+        "min_data_in_leaf": 20,
+        "feature_fraction": 0.8,
+    }
+    grid: ClassVar = {"num_leaves": [4, 15, 31], "learning_rate": [0.04, 0.1]}
+
+    def learn(self, matrix: Numbers, left: Numbers, progress: Progress) -> Scorer:
+        recodings = _recodings(matrix, left, self.categorical)
+        booster = _booster({**SHARED, **self.chosen, "seed": self.seed}, recoded(matrix, recodings), left)
+        return Scorer([(1.0, stored(_boosted(booster, ROUNDS, progress), recodings))])
