@@ -146,9 +146,10 @@ class ComparisonReport:
                 [self.words.method(result.method), *(self._give_or_take(result, name) for name in names)]
                 for result in self.found.methods
             ]
-            blocks += [Heading(title), Grid(headers, rows, [3, *[8.8 / len(names)] * len(names)])]
-            blocks += [Text(note, small=True)] if note else []
-        return [*blocks, Text(_("↑ and ↓ mark a figure that is clearly above or below the default's."), small=True)]
+            notes = [Text(note, small=True)] if note else []
+            blocks += [Heading(title), *notes, Grid(headers, rows, [3, *[8.8 / len(names)] * len(names)])]
+        marks = _("± gives the 95% interval. ↑ and ↓ mark a figure above or below the default's, beyond chance.")
+        return [blocks[0], Text(marks, small=True), *blocks[1:]]
 
     def _give_or_take(self, result: MethodResult, name: str) -> str:
         figure, lead = result.metrics[name], result.differences.get(name)

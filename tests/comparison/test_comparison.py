@@ -144,3 +144,10 @@ def test_a_stored_method_assesses_with_reasons(rumbo, school_file, tmp_path, met
     high = [line for line in results.read_text(encoding="utf-8-sig").splitlines() if ",high," in line]
     assert load_model(model).method == method
     assert sum("Fees: owing" in line for line in high) > 0.7 * len(high) > 0
+
+
+def test_the_forest_reaches_its_papers_auc_on_real_students(rumbo, real_data, tmp_path):
+    table, out = real_data / "tasks" / "portalegre_year1.csv", tmp_path / "found.json"
+    rumbo("compare", table, "--outcome", "left", "--left", "yes", "--quick", "--method", "forest", "--out", out)
+    (forest,) = (result for result in json.loads(out.read_text())["methods"] if result["method"] == "forest")
+    assert 0.91 <= forest["metrics"]["roc_auc"]["value"] < 0.94
