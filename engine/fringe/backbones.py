@@ -1,7 +1,7 @@
 """VGG16, ResNet50 and InceptionV3 without their classifiers, as plain data, in the layout of timm and torchvision.
 
-Keras's own versions would take these weights without complaint and give other features: its ResNet50 strides in a
-block's first convolution instead of the second, and its InceptionV3 has no scale in its batch normalisation.
+Keras's own versions differ: its ResNet50, for one, strides in a block's first convolution instead of the second, so it
+would take these kernels without complaint and give other features.
 """
 
 from dataclasses import dataclass

@@ -22,12 +22,12 @@ class Spot(msgspec.Struct, frozen=True, array_like=True):
     across: Share
     down: Share
     width: Annotated[float, msgspec.Meta(ge=1e-3, le=1)]  # a Gaussian's standard deviation, or half a block's side
+    height: Annotated[float, msgspec.Meta(gt=0, le=100)]  # for a value of one, in radians
 
 
 class Canvas(msgspec.Struct, frozen=True, dict=True, forbid_unknown_fields=True):
     style: Style
     side: Annotated[int, msgspec.Meta(ge=1, le=128)]
-    gain: Annotated[float, msgspec.Meta(gt=0, le=100)]  # the surface's height for one standard deviation, in radians
     spots: Annotated[list[Spot], msgspec.Meta(min_length=1, max_length=256)]
 
     @property
@@ -54,12 +54,13 @@ class Canvas(msgspec.Struct, frozen=True, dict=True, forbid_unknown_fields=True)
         return np.cos(angles, out=angles)
 
     def _stamps(self, shift: Pixels) -> Pixels:
-        spots = np.array([(spot.across, spot.down, spot.width) for spot in self.spots])
+        spots = np.array([msgspec.structs.astuple(spot) for spot in self.spots]).T[:, :, None]
+        places, widths, heights = spots[:2], spots[2], spots[3]
         pixels = (np.arange(self.side) + 0.5 - shift[:, None, None]) / self.side
-        distances = (pixels - spots.T[:2, :, None]) / spots[:, 2:]
+        distances = (pixels - places) / widths
         if self.style == "blocks":  # the share of each pixel that the block covers
-            across, down = ((1 - np.abs(distances)) * spots[:, 2:] * self.side + 0.5).clip(0, 1)
+            across, down = ((1 - np.abs(distances)) * widths * self.side + 0.5).clip(0, 1)
         else:
             # Far tails are cut to zero: numbers near the smallest that a float holds are very slow to multiply.
             across, down = np.where(np.abs(distances) < 6, np.exp(-(distances**2) / 2), 0)
-        return (self.gain * down[:, :, None] * across[:, None, :]).reshape(len(spots), -1)
+        return ((heights * down)[:, :, None] * across[:, None, :]).reshape(len(self.spots), -1)

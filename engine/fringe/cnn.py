@@ -16,7 +16,7 @@ from engine.roster import Numbers
 Rows = NDArray[np.intp]
 
 CONVOLUTIONS = ((8, 4, 2), (16, 3, 2))  # filters, size, stride
-RATE, AVERAGING, PATIENCE = 0.001, 0.7, 5
+RATE, AVERAGING, PATIENCE = 0.001, 0.7, 8
 DECAY = 10.0  # penalty on squared weights, times the number of rows
 SMOOTHING = 0.02
 # Augmentation, as standard deviations: of each value, of the image's place in pixels, and of the phase in radians.

@@ -13,10 +13,11 @@ from engine.roster import Numbers
 
 Layout = Literal["seeded", "correlated"]
 
-SIDE, GAIN = 24, 0.8
+SIDE = 24
 MOST_FEATURES = 64  # more would blur into one another
 MOST_ROWS = 8000  # enough to rank features and to find their correlations
-NARROWEST, WIDEST = 0.025, 0.09  # of the side
+NARROWEST, WIDEST = 0.02, 0.05  # of the side
+TALLEST, HEIGHT_POWER = 1.2, 1.5  # a narrower spot is also fainter, so that weak features add little noise
 MARGIN = 0.04
 
 
@@ -36,13 +37,14 @@ def learn_canvas(
     cells = (np.indices((per_side, per_side)).reshape(2, -1).T + 0.5) / per_side
     order = _by_correlation(table[:, chosen], cells) if layout == "correlated" else random.permutation(len(cells))
     places = cells[order[: len(chosen)]]
+    widths = NARROWEST + (WIDEST - NARROWEST) * np.sqrt(importances[chosen] / (importances.max() or 1))
+    heights = TALLEST * (widths / WIDEST) ** HEIGHT_POWER
     if style == "blocks":
         widths = np.full(len(chosen), 0.5 / per_side)
     else:
         places = MARGIN + (1 - 2 * MARGIN) * places
-        widths = NARROWEST + (WIDEST - NARROWEST) * np.sqrt(importances[chosen] / (importances.max() or 1))
-    spots = [Spot(*values) for values in np.column_stack([places, widths]).round(5).tolist()]
-    return [features[place] for place in chosen], Canvas(style, SIDE, GAIN, spots)
+    spots = [Spot(*values) for values in np.column_stack([places, widths, heights]).round(5).tolist()]
+    return [features[place] for place in chosen], Canvas(style, SIDE, spots)
 
 
 def _importances(table: Numbers, left: Numbers, seed: int) -> Numbers:

@@ -65,15 +65,18 @@ class FringeNetwork(msgspec.Struct, frozen=True, dict=True, tag="fringe", forbid
 
     def contributions(self, matrix: Numbers) -> Numbers:
         """DeepLIFT's rescale rule against the typical student: with `typical`, a row adds up to its log-odds."""
-
-        def by_feature(table: Numbers) -> Numbers:
-            return table * row_by_row(self._slopes(self._surfaces(table)), self.canvas.stamps.T)
-
         contributions = np.zeros(matrix.shape)
-        columns = self._in_batches(matrix, (len(self.features),), by_feature).T
-        for feature, column in zip(self.features, columns, strict=True):
+        for feature, column in zip(self.features, self.by_spot(matrix).T, strict=True):
             contributions[:, feature.source] += column
         return contributions
+
+    def by_spot(self, matrix: Numbers) -> Numbers:
+        """The contributions, students x features."""
+
+        def shares(table: Numbers) -> Numbers:
+            return table * row_by_row(self._slopes(self._surfaces(table)), self.canvas.stamps.T)
+
+        return self._in_batches(matrix, (len(self.features),), shares)
 
     def maps(self, matrix: Numbers) -> Pixels:
         """Students x side x side: the same total as `contributions`, shared among pixels instead of inputs."""

@@ -1,0 +1,70 @@
+"""One student's image and map, from the model that gave their result."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+
+from engine.features.derived import complete, with_previous_averages
+from engine.fringe.canvas import Pixels, Spot, Style
+from engine.fringe.stored import FringeNetwork
+from engine.methods.inputs import encode
+from engine.methods.reading import scale_to_use
+from engine.networks.design import standardised
+from engine.roster import Roster
+from engine.school import School
+from engine.settings import Term
+from engine.store import documents, records, results
+
+
+class Portrait(NamedTuple):
+    style: Style
+    image: Pixels  # side x side x channels
+    pushes: Pixels  # side x side; with the model's `typical`, they add up to the log-odds of the student's chance
+    spots: dict[str, Spot]  # where a column counted most for this student
+
+
+class _Part(msgspec.Struct):
+    type: str
+
+
+class _Scorer(msgspec.Struct):
+    parts: list[tuple[float, _Part]]
+
+
+class _Model(msgspec.Struct):
+    scorer: _Scorer
+
+
+class _Outline(msgspec.Struct):
+    """Just enough of a model file to tell its kind, without building a large model."""
+
+    model: _Model
+
+
+def has_portraits(school: School, version: str) -> bool:
+    with school.workspace.reading() as db:
+        if (version, "outcome") not in [entry[:2] for entry in documents.models(db)]:
+            return False
+        outline = msgspec.json.decode(documents.model_content(db, version), type=_Outline)
+    return [part.type for _, part in outline.model.scorer.parts] == [FringeNetwork.__struct_config__.tag]
+
+
+def portrait(school: School, student: int, term: Term, version: str, keys: Sequence[str]) -> Portrait:
+    model, scale = school.models.get(version), school.settings.scale
+    [(weight, network)] = model.scorer.parts
+    with school.workspace.reading() as db:
+        roster = Roster.from_rows(records.keyed(db, {term: records.term_records(db, term, student)}))
+        roster = with_previous_averages(roster, [results.averages_before(db, term).get(student)])
+    roster = model.withheld.completed(complete(roster, scale), scale_to_use(model.keys, model.scale, scale))
+    matrix = encode(model.inputs, roster)
+    spots: dict[str, Spot] = {}
+    for place in np.argsort(-np.abs(network.by_spot(matrix)[0]), kind="stable"):
+        spots.setdefault(model.inputs[network.features[place].source].key, network.canvas.spots[place])
+    return Portrait(
+        network.canvas.style,
+        network.canvas.images(standardised(network.features, matrix))[0],
+        model.calibration[0] * weight * network.maps(matrix)[0],
+        {key: spots[key] for key in keys if key in spots},
+    )

@@ -1,0 +1,38 @@
+import numpy as np
+import pytest
+from scipy.special import expit
+
+from engine.fringe.portrait import portrait
+from gui.widgets.blocks import ChartView
+from tests.fringe.made_up import untrained_layers
+from tests.window.test_models import import_year, school_list
+
+TITLE = "How the network saw this student"
+
+
+def test_a_student_has_an_image_and_a_map_only_under_a_fringe_model(user, tmp_path, monkeypatch):
+    def activate(method):
+        version = school.models.add(school.models.train_on_outcomes(method))
+        user.session.change("", lambda _progress: school.models.activate("risk", version))
+        return version
+
+    # Other tests train the network; this one does not wait for TensorFlow.
+    monkeypatch.setattr(
+        "engine.methods.fringe.run_in_child", lambda _job, canvas, *_, progress: (untrained_layers(canvas), None)
+    )
+    import_year(user, tmp_path / "old.csv", 2025, school_list(1, with_outcomes=True))
+    import_year(user, tmp_path / "new.csv", 2026, school_list(1, with_outcomes=False))
+    school, term, student = user.session.school, user.session.term, 7
+    user.session.go("student", (student, [student]))
+    assert TITLE not in user.sees()
+    activate("additive")
+    assert TITLE not in user.sees()
+
+    version = activate("fringe")
+    assert not user.find(ChartView, TITLE)._image.isNull()
+    result = school.student_file(student, term).case.result
+    keys = [reason.key for reason in result.reasons + result.strengths]
+    found = portrait(school, student, term, version, keys)
+    assert list(found.spots) == keys
+    assert np.ptp(found.image) > 0
+    assert expit(school.models.get(version).typical + found.pushes.sum()) == pytest.approx(result.probability, abs=1e-4)
