@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-Pixels = NDArray[np.floating[Any]]
+Pixels = NDArray[Any]  # single precision in training, double in a stored model
 # The last two are the paper's ablations: neither passes through a cosine.
 Style = Literal["grey", "rgb", "gaussian", "blocks"]
 Share = Annotated[float, msgspec.Meta(ge=0, le=1)]  # of the image's side

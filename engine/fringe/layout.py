@@ -4,6 +4,7 @@ from collections.abc import Collection
 from typing import Literal
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 from sklearn.ensemble import RandomForestRegressor
 
@@ -52,7 +53,7 @@ def _importances(table: Numbers, left: Numbers, seed: int) -> Numbers:
     return forest.fit(table, left).feature_importances_
 
 
-def _by_correlation(table: Numbers, cells: Numbers) -> Numbers:
+def _by_correlation(table: Numbers, cells: Numbers) -> NDArray[np.intp]:
     """Each feature's cell: classical scaling of 1 - |correlation| onto a plane, then the nearest free cells."""
     centred = table - table.mean(axis=0)
     units = centred / np.maximum(np.linalg.norm(centred, axis=0), 1e-12)

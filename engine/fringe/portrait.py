@@ -17,12 +17,14 @@ from engine.school import School
 from engine.settings import Term
 from engine.store import documents, records, results
 
+LEAST_SHARE = 0.25  # a column may have several spots; one that counted for less, against its strongest, is not marked
+
 
 class Portrait(NamedTuple):
     style: Style
     image: Pixels  # side x side x channels
     pushes: Pixels  # side x side; with the model's `typical`, they add up to the log-odds of the student's chance
-    spots: dict[str, Spot]  # where a column counted most for this student
+    spots: list[list[Spot]]  # for each column asked about: where it counted for this student
 
 
 class _Part(msgspec.Struct):
@@ -59,12 +61,17 @@ def portrait(school: School, student: int, term: Term, version: str, keys: Seque
         roster = with_previous_averages(roster, [results.averages_before(db, term).get(student)])
     roster = model.withheld.completed(complete(roster, scale), scale_to_use(model.keys, model.scale, scale))
     matrix = encode(model.inputs, roster)
-    spots: dict[str, Spot] = {}
-    for place in np.argsort(-np.abs(network.by_spot(matrix)[0]), kind="stable"):
-        spots.setdefault(model.inputs[network.features[place].source].key, network.canvas.spots[place])
+    shares = network.by_spot(matrix)[0]
+    owners = np.array([model.inputs[feature.source].key for feature in network.features])
+
+    def spots_of(key: str) -> list[Spot]:
+        own = shares * (owners == key)
+        own *= np.sign(own.sum())  # only those that push as the column does
+        return [network.canvas.spots[place] for place in np.flatnonzero(own > LEAST_SHARE * own.max())]
+
     return Portrait(
         network.canvas.style,
         network.canvas.images(standardised(network.features, matrix))[0],
         model.calibration[0] * weight * network.maps(matrix)[0],
-        {key: spots[key] for key in keys if key in spots},
+        [spots_of(key) for key in keys],
     )

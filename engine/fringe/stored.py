@@ -116,7 +116,7 @@ class FringeNetwork(msgspec.Struct, frozen=True, dict=True, tag="fringe", forbid
     def _slopes(self, surfaces: Pixels) -> Pixels:
         """Students x pixels: the change in log-odds for each unit of the surface's height."""
         stages = self._stages(surfaces)
-        slopes = np.ones(stages[-1].shape)
+        slopes: Pixels = np.ones(stages[-1].shape)
         for depth in reversed(range(len(self.layers))):
             own, usual = stages[depth], self._typical_stages[depth]
             slopes = self.layers[depth].backward(slopes, own.shape)

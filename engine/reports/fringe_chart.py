@@ -1,7 +1,5 @@
 """Draws a student's fringe image beside its map."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
@@ -11,15 +9,12 @@ from engine.fringe.portrait import Portrait
 from engine.language import Language
 from engine.reports.charts import Colours, chart_style, drawn
 
-SIZE = (5.0, 2.3)  # inches
+SIZE = (5.4, 2.55)  # inches
 FAINTEST_SCALE = 0.04  # log-odds a pixel: a nearly typical student's map stays pale
-POINTER = 0.1  # of the side
+POINTER = 0.065  # of the side; every number lies the same way from its spot, so that none covers another
 
 
-def portrait_chart(
-    portrait: Portrait, keys: Sequence[str], language: Language, colours: Colours, kind: str, dpi: float
-) -> bytes:
-    """The spots of `keys` are numbered from 1."""
+def portrait_chart(portrait: Portrait, language: Language, colours: Colours, kind: str, dpi: float) -> bytes:
     image = portrait.image if portrait.style in PHASES else np.tanh(portrait.image)
     limit = max(float(np.abs(portrait.pushes).max()), FAINTEST_SCALE)
     shades = LinearSegmentedColormap.from_list("pushes", [colours.accent, colours.rule, colours.warning])
@@ -36,20 +31,18 @@ def portrait_chart(
         bar.set_ticks([-0.9 * limit, 0.9 * limit], labels=[language.text("Lower risk"), language.text("Higher risk")])
         bar.ax.tick_params(length=0)
         bar.ax.spines[:].set_visible(False)
-        for axes in (picture, looked):
-            axes.set_axis_off()
-            for number, key in enumerate(keys, 1):
-                if spot := portrait.spots.get(key):
-                    # Beside the spot, so as not to hide it, and always inside the image.
-                    beside = [at + POINTER / 1.4 * (1 if at < 0.8 else -1) for at in (spot.across, spot.down)]
-                    axes.annotate(
-                        str(number),
-                        (spot.across, spot.down),
-                        beside,
-                        ha="center",
-                        va="center",
-                        fontsize=8,
-                        bbox={"boxstyle": "circle,pad=0.15", "facecolor": colours.rule, "edgecolor": colours.ink},
-                        arrowprops={"arrowstyle": "-", "color": colours.ink, "shrinkA": 0, "shrinkB": 0},
-                    )
+        picture.set_axis_off()
+        looked.set_axis_off()
+        for number, spots in enumerate(portrait.spots, 1):
+            for spot in spots:
+                looked.annotate(
+                    str(number),
+                    (spot.across, spot.down),
+                    (spot.across - POINTER, spot.down + POINTER),
+                    ha="center",
+                    va="center",
+                    fontsize=7.5,
+                    bbox={"boxstyle": "circle,pad=0.12", "facecolor": colours.rule, "edgecolor": colours.ink},
+                    arrowprops={"arrowstyle": "-", "color": colours.ink, "shrinkA": 0, "shrinkB": 0},
+                )
         return drawn(figure, kind, dpi)

@@ -3,8 +3,8 @@ import pytest
 from scipy.special import expit
 
 from engine.fringe.portrait import portrait
+from engine.fringe.stored import Convolution
 from gui.widgets.blocks import ChartView
-from tests.fringe.made_up import untrained_layers
 from tests.window.test_models import import_year, school_list
 
 TITLE = "How the network saw this student"
@@ -16,10 +16,11 @@ def test_a_student_has_an_image_and_a_map_only_under_a_fringe_model(user, tmp_pa
         user.session.change("", lambda _progress: school.models.activate("risk", version))
         return version
 
+    def reading_the_widest_spot(_job, canvas, *_, progress):
+        return [Convolution(canvas.side, 1, canvas.stamps[0, :, None].tolist(), [0.0])], None
+
     # Other tests train the network; this one does not wait for TensorFlow.
-    monkeypatch.setattr(
-        "engine.methods.fringe.run_in_child", lambda _job, canvas, *_, progress: (untrained_layers(canvas), None)
-    )
+    monkeypatch.setattr("engine.methods.fringe.run_in_child", reading_the_widest_spot)
     import_year(user, tmp_path / "old.csv", 2025, school_list(1, with_outcomes=True))
     import_year(user, tmp_path / "new.csv", 2026, school_list(1, with_outcomes=False))
     school, term, student = user.session.school, user.session.term, 7
@@ -33,6 +34,8 @@ def test_a_student_has_an_image_and_a_map_only_under_a_fringe_model(user, tmp_pa
     result = school.student_file(student, term).case.result
     keys = [reason.key for reason in result.reasons + result.strengths]
     found = portrait(school, student, term, version, keys)
-    assert list(found.spots) == keys
+    [(_, network)] = school.models.get(version).scorer.parts
+    assert (keys[0], found.spots[0]) == ("own:Debt", network.canvas.spots[:1])
+    assert "1\nDebt" in user.sees()
     assert np.ptp(found.image) > 0
     assert expit(school.models.get(version).typical + found.pushes.sum()) == pytest.approx(result.probability, abs=1e-4)

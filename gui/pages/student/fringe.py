@@ -30,7 +30,7 @@ def fringe_card(session: Session, student: int, file: StudentFile) -> QWidget | 
         from engine.reports.fringe_chart import portrait_chart
 
         found = portrait(school, student, term, result.model, keys)
-        return portrait_chart(found, keys, wording.language, colours, kind, dpi)
+        return portrait_chart(found, wording.language, colours, kind, dpi)
 
     names = [
         row(label(str(number), "strong", wrap=False), (label(wording.label(key)), 1), gap=theme.SMALL)
@@ -39,7 +39,7 @@ def fringe_card(session: Session, student: int, file: StudentFile) -> QWidget | 
     sides = names[: len(result.reasons)], names[len(result.reasons) :]
     title = _("How the network saw this student")
     advice = _(
-        "Each spot is one value from the student's records. A typical student's image is plain. "
+        "Each spot is a value from the student's records; the image of a typical student has none. "
         "The numbers mark the reasons and strengths above."
     )
     return card(
