@@ -50,7 +50,7 @@ def _encoding() -> Comparison:
     drawing = learn_canvas(matrix, left, (), "grey", "seeded", 0)
     assert drawing
     features, canvas = drawing
-    table = standardised(features, matrix)
+    table = standardised(features, matrix).astype(np.float32)  # on both sides, as in training
     with threadpool_limits(1):
         own = median_seconds(lambda: canvas.images(table))
         peer = median_seconds(lambda: drawn_one_by_one(canvas, table))

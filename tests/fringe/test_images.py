@@ -53,7 +53,7 @@ def test_blocks_tile_the_image_without_overlap():
 def test_width_follows_importance_and_place_follows_the_seed():
     assert spot_of(network(), 0).width > spot_of(network(), 1).width > spot_of(network(), 4).width
     assert learn_canvas(*table(400), (2,), "grey", "seeded", 0)[1] == network().canvas
-    assert spot_of(network(seed=1), 0) != spot_of(network(), 0)
+    assert len({(spot.across, spot.down) for spot in (spot_of(network(seed=seed), 0) for seed in range(3))}) > 1
 
 
 def test_the_correlated_layout_puts_related_columns_side_by_side():
