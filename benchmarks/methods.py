@@ -41,7 +41,7 @@ TASKS = [
     "tennessee_grade8",
     "alentejo_questionnaire",
 ]
-SHUFFLED = {"smote": "portalegre_semester1", "adasyn": "alentejo_questionnaire"}
+SHUFFLED = {"smote": "portalegre_semester1", "adasyn": "tennessee_grade8"}  # a small table would stray by luck
 TREES = ("forest", "xgboost", "lightgbm", "catboost")
 REPORTED = {
     "logistic": "AUC 0.75 (Colombia)",
