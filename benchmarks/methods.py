@@ -5,7 +5,8 @@
     python -m benchmarks.methods --quick                                       times the quick mode on 5,000 students
 
 Each result is kept in the user's cache folder, so a stopped run goes on where it was. `--again` replaces the results,
-and `--kept` runs nothing. These folds are for reporting. Choose no setting by them.
+and `--kept` runs nothing. A transfer network runs only when named, with `--weights FILE`.
+These folds are for reporting. Choose no setting by them.
 """
 
 import argparse
@@ -28,7 +29,7 @@ from engine.comparison.plan import FULL, Options
 from engine.evaluation.metrics import auc
 from engine.messages import no_progress
 from engine.methods.inputs import as_numbers
-from engine.methods.registry import method_named
+from engine.methods.registry import METHODS, PRETRAINED, method_named
 from engine.networks.child import one_child
 from engine.training.fitting import Examples
 from engine.training.pipeline import make_examples
@@ -42,6 +43,7 @@ TASKS = [
     "alentejo_questionnaire",
 ]
 SHUFFLED = {"smote": "portalegre_semester1", "adasyn": "tennessee_grade8"}  # a small table would stray by luck
+LISTED = list(dict.fromkeys([*FULL, *(name for name in METHODS if name.startswith("fringe"))]))
 TREES = ("forest", "xgboost", "lightgbm", "catboost")
 REPORTED = {
     "logistic": "AUC 0.75 (Colombia)",
@@ -57,6 +59,9 @@ REPORTED = {
     "vote": "AUC 0.85 (Colombia)",
     "dnn": "Accuracy 0.99 against its own formula, not dropout (Mexico)",
     "fringe": "AUC 0.90 (Colombia)",
+    "fringe-vgg16": "AUC 0.86 (Colombia)",
+    "fringe-resnet50": "AUC 0.85 (Colombia)",
+    "fringe-inceptionv3": "AUC 0.87 (Colombia)",
 }
 
 
@@ -70,29 +75,32 @@ def task_examples(path: Path) -> tuple[Examples, np.ndarray]:
     return examples, np.array([by_student[student] for student in examples.roster.texts("student_id")])
 
 
-def fold_aucs(path: Path, method: str, resampling: str | None) -> list[float]:
+def fold_aucs(path: Path, method: str, resampling: str | None, weights: str) -> list[float]:
     """With resampling, the outcomes are shuffled first."""
     examples, folds = task_examples(path)
     if resampling:
         shuffled = np.random.default_rng(0).permutation(examples.left)
         examples = Examples(examples.roster, examples.keys, shuffled, examples.students)
     learner, found = method_named(method), []
+    settings = {"weights": weights} if method in PRETRAINED else {}
     with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
         for number in np.unique(folds):
             rows, held = np.flatnonzero(folds != number), np.flatnonzero(folds == number)
             fold = prepare(examples, rows, held, Options(resampling=resampling), 0, no_progress)
-            found.append(auc(examples.left[held], fold.log_odds(learner, {}, no_progress)).value)
+            found.append(auc(examples.left[held], fold.log_odds(learner, settings, no_progress)).value)
     return found
 
 
 def mean_auc(options: argparse.Namespace, method: str, task: str, resampling: str | None = None) -> float:
     """NaN for a result that is not kept, and was not asked for."""
     kept = CACHE / f"{method}.{task}.{resampling or 'real'}.json"
-    asked = method in (options.method or FULL) and task in (options.task or TASKS) and not options.kept
+    named = method in options.method if options.method else method not in PRETRAINED
+    asked = named and task in (options.task or TASKS) and not options.kept
     if asked and (options.again or not kept.exists()):
         print(method, task, file=sys.stderr)
         CACHE.mkdir(parents=True, exist_ok=True)
-        kept.write_text(json.dumps(fold_aucs(options.data / "tasks" / f"{task}.csv", method, resampling)))
+        table = options.data / "tasks" / f"{task}.csv"
+        kept.write_text(json.dumps(fold_aucs(table, method, resampling, options.weights)))
     return float(np.mean(json.loads(kept.read_text()))) if kept.exists() else np.nan
 
 
@@ -129,10 +137,11 @@ def main() -> None:
     parser.add_argument("data", nargs="?", type=Path, default=DATA)
     parser.add_argument("--method", action="append", default=[])
     parser.add_argument("--task", action="append", default=[], choices=TASKS)
+    parser.add_argument("--weights", default="")
     for flag in ("--again", "--kept", "--shuffled", "--quick"):
         parser.add_argument(flag, action="store_true")
     options = parser.parse_args()
-    methods = list(dict.fromkeys([*FULL, *options.method]))
+    methods = list(dict.fromkeys([*LISTED, *options.method]))
     with one_child():
         if options.quick:
             time_quick_mode(options.data)

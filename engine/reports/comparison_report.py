@@ -11,7 +11,7 @@ from engine.language import Language
 from engine.messages import message
 from engine.reports.comparison_charts import drawing, paint_curves, paint_differences, paint_tree
 from engine.reports.comparison_words import ComparisonWords
-from engine.reports.document import Block, Chart, Grid, Heading, Text, Title, document_pdf
+from engine.reports.document import Block, Break, Chart, Grid, Heading, Text, Title, document_pdf
 from engine.reports.model_words import FEW_LEAVERS
 from engine.settings import Settings
 from engine.training.rivals import LEAST_USEFUL_AUC
@@ -32,7 +32,9 @@ def comparison_json(found: Comparison, language: Language) -> bytes:
 def comparison_pdf(found: Comparison, settings: Settings, language: Language) -> bytes:
     report, title = ComparisonReport(found, language), language.text("Comparison of methods")
     blocks: list[Block] = [Title(report.verdict_title()), *map(Text, [report.verdict(), *report.notices()])]
-    blocks += [*report.summary(), *report.figures(), *report.charts(), *report.groups()]
+    # New pages, so that no heading is parted from its table.
+    blocks += [*report.summary(), Break(), *report.figures(), *report.charts()]
+    blocks += [Break(), *report.groups()] if found.methods[0].groups else report.groups()
     return document_pdf(title, blocks, settings, language, title)
 
 
