@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+import shiboken6
 from PySide6.QtCore import QCoreApplication, QEvent, QEventLoop
 from PySide6.QtWidgets import QApplication, QDialog, QTabWidget, QWidget
 
@@ -36,20 +37,27 @@ def save_screenshots(folder: Path) -> None:
     assert isinstance(app, QApplication)
     theme.install(app)
     use_language()
-    with explained_writes(folder), tempfile.TemporaryDirectory() as scratch:
+    with explained_writes(folder):
         folder.mkdir(parents=True, exist_ok=True)
+        # A tour for each theme, since restyling every page at every step is many times slower.
+        for colours, ending in ((theme.LIGHT, ".png"), (theme.DARK, "-dark.png")):
+            theme.apply(colours)
+            _save_tour(folder, ending)
+
+
+def _save_tour(folder: Path, ending: str) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
         window = Window(Path(scratch, "unused"))
         window.resize(*SIZE)
         window.show()
         for name in tour(window, Path(scratch)):
-            for colours, ending in ((theme.DARK, "-dark.png"), (theme.LIGHT, ".png")):
-                theme.apply(colours)
-                settle(window)
-                dialogs = [dialog for dialog in window.findChildren(QDialog) if dialog.isVisible()]
-                (dialogs or [window])[0].grab().save(str(folder / (name + ending)))
+            settle(window)
+            dialogs = [dialog for dialog in window.findChildren(QDialog) if dialog.isVisible()]
+            (dialogs or [window])[0].grab().save(str(folder / (name + ending)))
             for dialog in dialogs:
                 dialog.reject()
         window.close()
+        shiboken6.delete(window)
 
 
 def settle(window: Window) -> None:
