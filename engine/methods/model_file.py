@@ -37,7 +37,9 @@ def purpose_of(model: StoredModel) -> str:
 
 def encode_model(model: StoredModel) -> bytes:
     body = msgspec.json.encode(model)
-    return msgspec.json.encode(_Envelope(KIND, FORMAT, purpose_of(model), hashlib.sha256(body).hexdigest(), msgspec.Raw(body)))
+    return msgspec.json.encode(
+        _Envelope(KIND, FORMAT, purpose_of(model), hashlib.sha256(body).hexdigest(), msgspec.Raw(body))
+    )
 
 
 def decode_model(content: bytes) -> StoredModel:
