@@ -53,7 +53,7 @@ def _save_tour(folder: Path, ending: str) -> None:
         for name in tour(window, Path(scratch)):
             settle(window)
             dialogs = [dialog for dialog in window.findChildren(QDialog) if dialog.isVisible()]
-            (dialogs or [window])[0].grab().save(str(folder / (name + ending)))
+            (dialogs[0] if dialogs else window).grab().save(str(folder / (name + ending)))
             for dialog in dialogs:
                 dialog.reject()
         window.close()
