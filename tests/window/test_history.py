@@ -37,7 +37,7 @@ def test_the_demo_school_learns_from_its_histories_and_asks_what_if(open_rumbo):
     user.number("By this share", 30)
     user.press(Qt.Key.Key_Return, user.find(QPushButton, "Work it out"))
     assert "more leavers" in user.sees()
-    user.pick("This year", "rises")
+    user.pick("This year", "Rises")
     assert "more leavers" not in user.sees()
 
 
