@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from PyInstaller.utils.hooks import collect_dynamic_libs
+from PyInstaller.utils.hooks import collect_data_files, collect_dynamic_libs
 
 ROOT = Path(SPECPATH)
 sys.path.insert(0, str(ROOT))
@@ -25,8 +25,8 @@ data_files = [
 analysis = Analysis(
     [str(ROOT / "gui" / "__main__.py")],
     pathex=[str(ROOT)],
-    binaries=collect_dynamic_libs("lightgbm"),
-    datas=data_files,
+    binaries=[*collect_dynamic_libs("lightgbm"), *collect_dynamic_libs("xgboost")],
+    datas=[*data_files, *collect_data_files("xgboost"), *collect_data_files("imblearn")],
     hiddenimports=[*own_modules, "_cffi_backend"],
     hooksconfig={"matplotlib": {"backends": ["Agg", "SVG"]}},
     excludes=[

@@ -22,7 +22,7 @@ import pandas as pd
 from platformdirs import user_cache_path
 from threadpoolctl import threadpool_limits
 
-from benchmarks.accuracy import DATA, _run
+from benchmarks.accuracy import DATA, run_rumbo
 from engine.cli.train_files import key_of, read_outcomes
 from engine.comparison.folds import prepare
 from engine.comparison.plan import FULL, Options
@@ -126,7 +126,9 @@ def time_quick_mode(data: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
         table.to_csv(source := Path(folder) / "school.csv", index=False)
         started, processor = time.perf_counter(), time.process_time()
-        _run("compare", source, "--outcome", "left", "--left", "yes", "--quick", "--out", source.with_suffix(".pdf"))
+        run_rumbo(
+            "compare", source, "--outcome", "left", "--left", "yes", "--quick", "--out", source.with_suffix(".pdf")
+        )
         print(
             f"Quick mode: {time.perf_counter() - started:.0f} s; {time.process_time() - processor:.0f} s of processor"
         )

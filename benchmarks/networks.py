@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import f1_score
 
-from benchmarks.accuracy import DATA, _run, score_fold
+from benchmarks.accuracy import DATA, run_rumbo, score_fold
 from engine.assessment import assess
 from engine.invented import SCALE, invented_roster
 from engine.methods.starter import load_starter
@@ -52,8 +52,8 @@ def classes(data: Path, preset: str, folder: Path) -> Iterator[str]:
         for fold, held_out in table.groupby("fold"):
             table[table.fold != fold].drop(columns="fold").to_csv(training, index=False)
             held_out.drop(columns=["fold", "band"]).to_csv(listed, index=False)
-            _run("train", training, "--classes", "band", "--preset", preset, "--out", model)
-            _run("assess", listed, "--model", model, "--out", results)
+            run_rumbo("train", training, "--classes", "band", "--preset", preset, "--out", model)
+            run_rumbo("assess", listed, "--model", model, "--out", results)
             given = pd.read_csv(results, index_col="student_id").behaviour_class[held_out.student_id].fillna("none")
             scores.append(f1_score(held_out.band, given, labels=list("ABCD"), average="macro"))
         yield f"Macro F1 on alentejo_classes, {name}: {_shown(scores)}"

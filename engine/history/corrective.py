@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from engine.evaluation.card import Card
 from engine.evaluation.fairness import find_groups
 from engine.evaluation.operating import EVERYONE, operating_points
-from engine.evaluation.splits import FEWEST_OF_EACH, FOLDS, Split, _has_both
+from engine.evaluation.splits import FEWEST_OF_EACH, FOLDS, Split, has_both_outcomes
 from engine.history.findings import Trial
 from engine.history.fitting import Recipe
 from engine.history.measures import best_gm_cut, measured
@@ -27,7 +27,7 @@ def corrected(
     left, roster = recipe.examples.left, recipe.examples.roster
     alarms = log_odds > best_gm_cut(left[split.validation], log_odds[split.validation])
     earlier = alarms & split.learnable
-    if not _has_both(left[earlier], FEWEST_OF_EACH):
+    if not has_both_outcomes(left[earlier], FEWEST_OF_EACH):
         raise RumboError("history_too_few_alarms")
     row_sets = [alarms, *(earlier & (split.folds != fold) for fold in range(FOLDS))]
     final, *folds = recipe.fit([recipe.sample(np.flatnonzero(rows)) for rows in row_sets], progress)

@@ -19,7 +19,7 @@ from engine.roster import Roster
 from engine.scales import Scale
 from engine.training.encoding import MOST_CATEGORIES
 from engine.training.fitting import Examples
-from engine.training.pipeline import _require_enough
+from engine.training.pipeline import require_enough
 from engine.training.selection import select_columns
 
 MOST_ROWS = 800_000  # a larger system's model learns from a sample of its students, read against all of them
@@ -66,7 +66,7 @@ class Gatherer:
         if not len(rows):
             raise RumboError("history_no_outcomes")
         left, students = left[rows], np.unique(years.students[rows], return_inverse=True)[1]
-        _require_enough(left, students)
+        require_enough(left, students)
         roster = trajectories.at(years, rows)
         progress(0.8)
 

@@ -16,7 +16,7 @@ from engine.history.features import summary_parts
 from engine.history.model import Fit
 from engine.messages import Progress, no_progress
 from engine.methods.blend import Blend
-from engine.methods.boosted import SHARED, _boosted, _booster, _recodings, stored
+from engine.methods.boosted import SHARED, category_recodings, new_booster, run_boosting, stored
 from engine.methods.inputs import Input
 from engine.methods.learner import Learner
 from engine.methods.scorer import Scorer
@@ -50,8 +50,8 @@ class TrajectoryTrees(Learner):
 
     def learn(self, matrix: Numbers, left: Numbers, progress: Progress) -> Scorer:
         settings, rounds = booster_settings(self.settings or USUAL, self.seed)
-        recodings = _recodings(matrix, left, self.categorical)
-        booster = _boosted(_booster(settings, recoded(matrix, recodings), left), rounds, progress)
+        recodings = category_recodings(matrix, left, self.categorical)
+        booster = run_boosting(new_booster(settings, recoded(matrix, recodings), left), rounds, progress)
         return Scorer([(1.0, stored(booster, recodings))])
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.evaluation.splits import FEWEST_OF_EACH, FEWEST_OF_EACH_TESTED, Split, _has_both
+from engine.evaluation.splits import FEWEST_OF_EACH, FEWEST_OF_EACH_TESTED, Split, has_both_outcomes
 from engine.history.balancing import Rows
 from engine.history.examples import with_keys
 from engine.history.fewer_variables import SELECTORS
@@ -23,8 +23,12 @@ def validation_year(examples: Examples, split: Split) -> int | None:
     """The last year before the test, if it and the years before it have enough outcomes."""
     years = examples.roster.numbers("year")
     last = years[split.learnable].max()
-    enough = _has_both(examples.left[years == last], FEWEST_OF_EACH_TESTED)
-    return int(last) if split.test_year and enough and _has_both(examples.left[years < last], FEWEST_OF_EACH) else None
+    enough = has_both_outcomes(examples.left[years == last], FEWEST_OF_EACH_TESTED)
+    return (
+        int(last)
+        if split.test_year and enough and has_both_outcomes(examples.left[years < last], FEWEST_OF_EACH)
+        else None
+    )
 
 
 def validation_rows(examples: Examples, split: Split) -> tuple[Rows, Rows]:

@@ -29,7 +29,7 @@ from engine.methods.trained import known_weight
 from engine.roster import Numbers, Roster
 from engine.scales import Scale
 from engine.training.fitting import Examples
-from engine.training.pipeline import LEAST_KNOWN_LIMITS, _card, _rankings
+from engine.training.pipeline import LEAST_KNOWN_LIMITS, make_card, rival_rankings
 from engine.training.selection import Selection
 
 MOST_DESCRIBED, MOST_FOR_STABILITY = 20_000, 30_000
@@ -85,9 +85,9 @@ def train(
         described = recipe.inputs_of(_some(np.arange(examples.roster.size), MOST_DESCRIBED, seed))
         matrix = encode(final.inputs, described)
         summary = influences(final.inputs, final.scorer, calibration[0], described, matrix, seed)
-        rankings, to_beat = _rankings(examples, split, scale, _fair_rival(active, split), seed, no_progress)
+        rankings, to_beat = rival_rankings(examples, split, scale, _fair_rival(active, split), seed, no_progress)
         selection = Selection(examples.roster, examples.keys, gathered.left_out, gathered.kept)
-        card = _card(examples, split, log_odds, rankings, to_beat, summary, selection, gathered.without_outcome)
+        card = make_card(examples, split, log_odds, rankings, to_beat, summary, selection, gathered.without_outcome)
         card, corrector = replace(card, cohort=gathered.latest_students or card.cohort), None
         if options.corrective:
             corrector, card, trial = corrected(recipe, split, log_odds, card, rankings, part_of(progress, fitted, 0.8))

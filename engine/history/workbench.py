@@ -6,7 +6,7 @@ import numpy as np
 from engine.history.balancing import Rows
 from engine.history.fitting import USUAL, Recipe, Settings, booster_settings
 from engine.messages import RumboError
-from engine.methods.boosted import _booster, _recodings
+from engine.methods.boosted import category_recodings, new_booster
 from engine.methods.inputs import encode
 from engine.methods.stored_trees import recoded
 from engine.roster import Numbers
@@ -30,16 +30,16 @@ class Workbench:
         if not self.inputs:
             raise RumboError("nothing_to_learn_from")
         categorical = tuple(place for place, item in enumerate(self.inputs) if item.categorical)
-        self._recodings = _recodings(encode(self.inputs, roster), self.left, categorical)
+        self.category_recodings = category_recodings(encode(self.inputs, roster), self.left, categorical)
         self.table, self.held = self.table_of(fitted), self.table_of(held)
         self.keys = np.array([item.key for item in self.inputs])  # by column; a share has its part's key
 
     def table_of(self, rows: Rows) -> Numbers:
-        return recoded(encode(self.inputs, self.recipe.inputs_of(rows)), self._recodings)
+        return recoded(encode(self.inputs, self.recipe.inputs_of(rows)), self.category_recodings)
 
     def boosted(self, table: Numbers, settings: Settings, start: Numbers | None = None) -> lightgbm.Booster:
         parameters, rounds = booster_settings(settings, self.seed)
-        booster = _booster(parameters, table, self.left, start)
+        booster = new_booster(parameters, table, self.left, start)
         for _ in range(rounds):
             booster.update()
         return booster

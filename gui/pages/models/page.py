@@ -168,7 +168,10 @@ class ModelsPage(Page):
         dialog.open()
 
     def _train(self, purpose: str) -> None:
-        _module(purpose).start_training(self.session, self._keep)
+        def start(module: ModuleType) -> None:
+            module.start_training(self.session, self._keep)
+
+        self.session.tasks.run(_("Loading…"), lambda _p: _module(purpose), start)
 
     def _compare(self) -> None:
         _module("comparison").CompareDialog(self.session, self._compared).open()
