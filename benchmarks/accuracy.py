@@ -21,7 +21,7 @@ from gui.main import main as rumbo
 DATA = Path(__file__).parents[2] / "shared" / "data"
 
 
-def _run(*arguments: object) -> None:
+def run_rumbo(*arguments: object) -> None:
     said = io.StringIO()
     with contextlib.redirect_stdout(said), contextlib.redirect_stderr(said):
         code = rumbo([str(argument) for argument in arguments])
@@ -34,8 +34,8 @@ def score_fold(table: pd.DataFrame, fold: str, method: str, folder: Path) -> dic
     held_out = table[table.fold == fold]
     table[table.fold != fold].drop(columns="fold").to_csv(training, index=False)
     held_out.drop(columns=["fold", "left"]).to_csv(listed, index=False)
-    _run("train", training, "--outcome", "left", "--left", "yes", "--method", method, "--out", model)
-    _run("assess", listed, "--model", model, "--out", results)
+    run_rumbo("train", training, "--outcome", "left", "--left", "yes", "--method", method, "--out", model)
+    run_rumbo("assess", listed, "--model", model, "--out", results)
     chances = pd.read_csv(results, index_col="student_id").probability[held_out.student_id]
     card, left, unknown = load_model(model).card, held_out.left == "yes", chances.isna().sum()
     # A student without a score still counts, at the rate of leaving in training.

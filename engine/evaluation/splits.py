@@ -70,10 +70,12 @@ def make_split(roster: Roster, left: Numbers, students: NDArray[np.intp], seed: 
 
     latest = years == years.max()
     earlier = (years > 0) & ~latest
-    if _has_both(left[counted & latest], FEWEST_OF_EACH_TESTED) and _has_both(left[counted & earlier], FEWEST_OF_EACH):
+    if has_both_outcomes(left[counted & latest], FEWEST_OF_EACH_TESTED) and has_both_outcomes(
+        left[counted & earlier], FEWEST_OF_EACH
+    ):
         return Split(folds, earlier, counted & earlier, counted & latest, int(years.max()))
     return Split(folds, np.ones(roster.size, dtype=bool), counted, counted, None)
 
 
-def _has_both(left: Numbers, fewest: int) -> bool:
+def has_both_outcomes(left: Numbers, fewest: int) -> bool:
     return bool(min(left.sum(), (1 - left).sum()) >= fewest)

@@ -43,14 +43,14 @@ CLEAR_GAIN = 2.0  # standard errors
 
 class BoostedTrees(Learner):
     def learn(self, matrix: Numbers, left: Numbers, progress: Progress) -> Scorer:
-        recodings = _recodings(matrix, left, self.categorical)
+        recodings = category_recodings(matrix, left, self.categorical)
         table = recoded(matrix, recodings)
         pace = float(np.clip((len(left) / USUAL_ROWS) ** 0.3, 0.6, 3))
         boosters = []
         for number, own in enumerate(BOOSTERS):
             settings = {**SHARED, **own, "seed": self.seed + number, "learning_rate": pace * own["learning_rate"]}
             stage = part_of(progress, number / len(BOOSTERS), (number + 1) / len(BOOSTERS))
-            boosters.append(_boosted(_booster(settings, table, left), ROUNDS, stage))
+            boosters.append(run_boosting(new_booster(settings, table, left), ROUNDS, stage))
         return Scorer([(1 / len(boosters), stored(booster, recodings)) for booster in boosters])
 
 
@@ -58,11 +58,11 @@ def interactions(
     matrix: Numbers, left: Numbers, log_odds: Numbers, categorical: tuple[int, ...], seed: int, progress: Progress
 ) -> Trees | None:
     """Trees for what an additive model's `log_odds` miss, if rows held aside show clearly that they miss something."""
-    recodings = _recodings(matrix, left, categorical)
+    recodings = category_recodings(matrix, left, categorical)
     table, settings = recoded(matrix, recodings), {**SHARED, **CORRECTOR, "seed": seed}
     # In blocks, because one student's rows lie together.
     aside = np.arange(len(left)) // BLOCK_ROWS % 4 == 0
-    probe = _booster(settings, table[~aside], left[~aside], log_odds[~aside])
+    probe = new_booster(settings, table[~aside], left[~aside], log_odds[~aside])
     held, signs, corrected = table[aside], 1 - 2 * left[aside], log_odds[aside]
     losses = np.logaddexp(0, signs * corrected)
     best_rounds, best_gains = 0, np.zeros(len(held))
@@ -74,23 +74,25 @@ def interactions(
         progress(rounds / MOST_CORRECTIONS / 2)
     if best_gains.mean() <= CLEAR_GAIN * best_gains.std() / np.sqrt(len(held)):
         return None
-    booster = _booster(settings, table, left, log_odds)
-    return stored(_boosted(booster, best_rounds, part_of(progress, 0.5, 1)), recodings)
+    booster = new_booster(settings, table, left, log_odds)
+    return stored(run_boosting(booster, best_rounds, part_of(progress, 0.5, 1)), recodings)
 
 
-def _booster(settings: dict[str, Any], table: Numbers, left: Numbers, start: Numbers | None = None) -> lightgbm.Booster:
+def new_booster(
+    settings: dict[str, Any], table: Numbers, left: Numbers, start: Numbers | None = None
+) -> lightgbm.Booster:
     rows = lightgbm.Dataset(table, left, init_score=start, params={**settings, "feature_pre_filter": False})
     return lightgbm.Booster(settings, rows)
 
 
-def _boosted(booster: lightgbm.Booster, rounds: int, progress: Progress) -> lightgbm.Booster:
+def run_boosting(booster: lightgbm.Booster, rounds: int, progress: Progress) -> lightgbm.Booster:
     for done in range(rounds):
         booster.update()
         progress((done + 1) / rounds)
     return booster
 
 
-def _recodings(matrix: Numbers, left: Numbers, categorical: tuple[int, ...]) -> dict[int, Curve]:
+def category_recodings(matrix: Numbers, left: Numbers, categorical: tuple[int, ...]) -> dict[int, Curve]:
     return {position: _leaving_rates(matrix[:, position], left) for position in categorical}
 
 

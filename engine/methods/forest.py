@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.ensemble import RandomForestClassifier
 
 from engine.messages import Progress
-from engine.methods.boosted import _recodings
+from engine.methods.boosted import category_recodings
 from engine.methods.library import Tunable
 from engine.methods.scorer import Scorer
 from engine.methods.stored_curves import Curve
@@ -32,7 +32,7 @@ class Forest(Tunable):
         return RandomForestClassifier(TREES, random_state=self.seed, **self.chosen)
 
     def learn(self, matrix: Numbers, left: Numbers, progress: Progress) -> Scorer:
-        recodings = _recodings(matrix, left, self.categorical)
+        recodings = category_recodings(matrix, left, self.categorical)
         table, forest = recoded(matrix, recodings).clip(-LARGEST, LARGEST), self.classifier()
         for grown in range(0, TREES, TREES_AT_ONCE):
             progress(grown / TREES)

@@ -3,7 +3,7 @@
 from typing import ClassVar
 
 from engine.messages import Progress
-from engine.methods.boosted import SHARED, _boosted, _booster, _recodings, stored
+from engine.methods.boosted import SHARED, run_boosting, new_booster, category_recodings, stored
 from engine.methods.library import Tunable
 from engine.methods.scorer import Scorer
 from engine.methods.stored_trees import recoded
@@ -23,6 +23,6 @@ class LightGbm(Tunable):
     grid: ClassVar = {"num_leaves": [4, 15, 31], "learning_rate": [0.04, 0.1]}
 
     def learn(self, matrix: Numbers, left: Numbers, progress: Progress) -> Scorer:
-        recodings = _recodings(matrix, left, self.categorical)
-        booster = _booster({**SHARED, **self.chosen, "seed": self.seed}, recoded(matrix, recodings), left)
-        return Scorer([(1.0, stored(_boosted(booster, ROUNDS, progress), recodings))])
+        recodings = category_recodings(matrix, left, self.categorical)
+        booster = new_booster({**SHARED, **self.chosen, "seed": self.seed}, recoded(matrix, recodings), left)
+        return Scorer([(1.0, stored(run_boosting(booster, ROUNDS, progress), recodings))])

@@ -68,12 +68,12 @@ def train(
         final, *fold_models = fit_each(learner, examples, row_sets, seed, part_of(progress, 0.05, fitted))
         log_odds = held_out_log_odds(fold_models, examples.roster, split)
         calibration = fit_calibration(examples.left[split.learnable], log_odds[split.learnable])
-        rankings, to_beat = _rankings(examples, split, scale, active, seed, part_of(progress, fitted, 0.9))
+        rankings, to_beat = rival_rankings(examples, split, scale, active, seed, part_of(progress, fitted, 0.9))
         progress(0.9)
 
         scorer, matrix = final.learner.scorer_, encode(final.inputs, examples.roster)
         summary = influences(final.inputs, scorer, calibration[0], examples.roster, matrix, seed)
-        card = _card(examples, split, log_odds, rankings, to_beat, summary, selection, without_outcome)
+        card = make_card(examples, split, log_odds, rankings, to_beat, summary, selection, without_outcome)
     sparsest = np.quantile(known_weight(final.inputs, summary, examples.roster), 0.01)
     model = TrainedModel(
         method=method,
@@ -103,13 +103,13 @@ def make_examples(
     labelled = np.flatnonzero(~np.isnan(left))
     roster, left = roster.take(labelled), left[labelled]
     students = student_numbers(roster)
-    _require_enough(left, students)
+    require_enough(left, students)
     selection = select_columns(roster, left, scale, students, ignore, keep, headers)
     order = np.lexsort((roster.numbers("term"), roster.numbers("year"), students))
     return Examples(selection.roster.take(order), selection.keys, left[order], students[order]), selection
 
 
-def _require_enough(left: Numbers, students: NDArray[np.intp]) -> None:
+def require_enough(left: Numbers, students: NDArray[np.intp]) -> None:
     everyone, leavers = len(np.unique(students)), len(np.unique(students[left == 1]))
     if everyone < FEWEST_STUDENTS or leavers < FEWEST_OF_EACH:
         needs = {"students_needed": FEWEST_STUDENTS, "leavers_needed": FEWEST_OF_EACH}
@@ -118,7 +118,7 @@ def _require_enough(left: Numbers, students: NDArray[np.intp]) -> None:
         raise RumboError("too_few_stayers", stayers=stayers, needed=FEWEST_OF_EACH)
 
 
-def _rankings(
+def rival_rankings(
     examples: Examples, split: Split, scale: Scale | None, active: RiskModel | None, seed: int, progress: Progress
 ) -> tuple[list[Ranking], RivalName | None]:
     """The rivals that can rank the tested students, and the name of the one in use."""
@@ -135,7 +135,7 @@ def _rankings(
     return [ranking for ranking in [*rankings, *simple_flags(tested)] if ranking and ranking.covers(left)], to_beat
 
 
-def _card(
+def make_card(
     examples: Examples,
     split: Split,
     log_odds: Numbers,
