@@ -3,7 +3,7 @@
 from typing import ClassVar
 
 from engine.messages import Progress
-from engine.methods.boosted import SHARED, run_boosting, new_booster, category_recodings, stored
+from engine.methods.boosted import SHARED, category_recodings, new_booster, run_boosting, stored
 from engine.methods.library import Tunable
 from engine.methods.scorer import Scorer
 from engine.methods.stored_trees import recoded
