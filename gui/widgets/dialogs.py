@@ -27,7 +27,6 @@ class Dialog(QDialog):
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(title)
-        self.setMinimumWidth(width)
         self._act = act
         self.problem = Remark()
         buttons = [button(_("Cancel") if act else _("Close"), self.reject)]
@@ -37,6 +36,8 @@ class Dialog(QDialog):
             column(label(title, "heading"), *content, self.problem, row(STRETCH, *buttons), margin=theme.PAGE)
         )
         buttons[-1].setDefault(True)
+        width = max(width, self.minimumSizeHint().width())  # a translation may need more
+        self.setMinimumWidth(width)
         self.resize(width, self.heightForWidth(width))
 
     def _confirm(self) -> None:
