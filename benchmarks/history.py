@@ -1,27 +1,13 @@
 """A national school system on one desktop: `python -m benchmarks.history [SHARE]...`, by default 0.1 and 1."""
 
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
-from benchmarks.timing import Comparison
+from benchmarks.timing import Comparison, run_rumbo
 from engine.history.invented import SCALE, System
 
 STUDENTS, YEARS = 3_800_000, 21  # about 30 million student-years
-# Runs the command line, then prints its peak memory in kilobytes, where the system says.
-RUMBO = """
-import sys
-from gui.main import main
-code = main(sys.argv[1:])
-if sys.platform == "win32":
-    print(0)
-else:
-    import resource
-    print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // (1024 if sys.platform == "darwin" else 1))
-sys.exit(code)
-"""
 COLUMNS = """
     'S' || student_id AS student_id, 'School ' || school AS school, year, level, age, average, attendance, debt,
     if(sex = 1, 'male', 'female') AS sex, if(graduated, 'yes', 'no') AS graduated
@@ -43,21 +29,14 @@ def write_system(path: Path, students: int) -> int:
     return rows
 
 
-def _run(*arguments: object) -> tuple[float, float]:
-    """Seconds, and gigabytes."""
-    start = time.perf_counter()
-    done = subprocess.run([sys.executable, "-c", RUMBO, *map(str, arguments)], capture_output=True, check=True)
-    return time.perf_counter() - start, int(done.stdout.split()[-1]) * 1024 / 1e9
-
-
 def measure(shares: tuple[float, ...] = (0.1, 1)) -> list[Comparison]:
     found = []
     for share in shares:
         with tempfile.TemporaryDirectory() as folder:
             table, model, results = (Path(folder, name) for name in ("system.csv", "system.model", "results.csv"))
             rows = write_system(table, round(share * STUDENTS))
-            training = _run("train", table, "--history", "--scale", SCALE, "--out", model)
-            scoring = _run("assess", table, "--model", model, "--out", results)
+            training = run_rumbo("train", table, "--history", "--scale", SCALE, "--out", model)
+            scoring = run_rumbo("assess", table, "--model", model, "--out", results)
             with results.open("rb") as file:
                 scored = sum(1 for _ in file) - 1
         found.append(
@@ -65,8 +44,8 @@ def measure(shares: tuple[float, ...] = (0.1, 1)) -> list[Comparison]:
                 f"Read, train on and score {round(share * STUDENTS):,} students' {rows:,} years",
                 training[0] + scoring[0],
                 target="under 300 s and 6 GB" if share == 1 else "",
-                note=f"train {training[0]:.0f} s, {training[1]:.1f} GB; "
-                f"assess {scored:,} with reasons {scoring[0]:.0f} s, {scoring[1]:.1f} GB",
+                note=f"train {training[0]:.0f} s, {training[1]:,} MB; "
+                f"assess {scored:,} with reasons {scoring[0]:.0f} s, {scoring[1]:,} MB",
             )
         )
     return found

@@ -1,86 +1,103 @@
-"""What a user waits for in the window, with a small and a very large school."""
+"""What a user waits for on each page of the window, in an invented school with two years."""
 
-import datetime
 import os
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 from pathlib import Path
 
+import shiboken6
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QApplication, QComboBox, QLineEdit
+from PySide6.QtWidgets import QApplication, QComboBox, QDialog, QLineEdit, QPushButton, QWidget
 
-from benchmarks.reading import write_workbook
-from benchmarks.timing import Comparison, median_seconds
-from engine.invented import SCALE, invented_roster
+from benchmarks.lists import write_two_years
+from benchmarks.timing import SIZES, Comparison
+from engine.invented import SCALE
 from engine.school import School
-from engine.settings import Settings, Term
+from engine.settings import Settings
 from engine.store.keys import new_recovery_key
 from gui import theme
+from gui.pages.student.actions import preview_reports
 from gui.screenshots import settle
 from gui.window import Window
 
-PASSPHRASE, TERM = "invented passphrase", Term(2026, 1)
+PASSPHRASE = "invented passphrase"
+CLASS = 30
+TARGETS = {
+    "Passphrase to a filled Students page": "under 1 s",
+    **dict.fromkeys(("Sort by name", "Filter by group", "Search", "Open a student"), "under 100 ms at 50,000"),
+}
 
 
-def measure() -> list[Comparison]:
+def measure() -> Iterator[Comparison]:
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     theme.install(QApplication.instance() or QApplication([]))
-    with tempfile.TemporaryDirectory() as folder:
-        found = [each for size in (600, 50_000) for each in _measure(Path(folder, str(size)), size)]
-        return [*found, _preview(Path(folder))]
+    for size in SIZES:
+        with tempfile.TemporaryDirectory() as folder:
+            window = Window(Path(folder, "workspace"))
+            window.show()
+            window.warm_up()
+            for work, action in steps(window, Path(folder), size):
+                seconds, pause = _waited(window, action)
+                note = f"longest pause {1000 * pause:.0f} ms"
+                yield Comparison(f"{work}, {size:,} students", seconds, target=TARGETS.get(work, ""), note=note)
+            window.close()
+            shiboken6.delete(window)
 
 
-def _preview(folder: Path) -> Comparison:
-    write_workbook(folder / "list.xlsx", 50_000)
-    window, ticks, clock = Window(folder / "600"), [], QTimer(interval=5)
-    window.show()
-    window.enter(School.open(window.folder, PASSPHRASE))
-    settle(window)
+def _waited(window: Window, action: Callable[[], object]) -> tuple[float, float]:
+    """Until all is drawn, and the longest time in which the window did not respond."""
+    ticks, clock = [time.perf_counter()], QTimer(interval=5)
     clock.timeout.connect(lambda: ticks.append(time.perf_counter()))
     clock.start()
-    seconds = median_seconds(
-        lambda: (window.stage.content.open_page("import", [folder / "list.xlsx"]), settle(window)), 1
-    )
-    window.close()
-    stall = max(later - earlier for earlier, later in pairwise(ticks))
-    return Comparison(
-        "Drop a 50,000 x 37 workbook, to its preview", seconds, note=f"longest pause {1000 * stall:.0f} ms"
-    )
+    action()
+    settle(window)
+    ticks.append(time.perf_counter())
+    clock.stop()
+    for dialog in window.findChildren(QDialog):
+        dialog.reject()
+    return ticks[-1] - ticks[0], max(later - earlier for earlier, later in pairwise(ticks))
 
 
-def _measure(folder: Path, size: int) -> list[Comparison]:
-    school, roster = (
-        School.create(folder, Settings("Invented", SCALE), PASSPHRASE, new_recovery_key()),
-        invented_roster(size),
-    )
-    school.enter("Benchmark")
-    today, window, found = datetime.date.today(), Window(folder), []
-    window.show()
-    window.warm_up()
+def _click(page: QWidget, text: str) -> None:
+    next(each for each in page.findChildren(QPushButton) if each.text().strip() == text and each.isVisible()).click()
 
-    def timed(work: str, action: Callable[[], object], target: str = "") -> None:
-        seconds = median_seconds(lambda: (action(), settle(window)), repeats=1)
-        found.append(Comparison(f"{work}, {size:,} students", seconds, target=target))
+
+def steps(window: Window, folder: Path, size: int) -> Iterator[tuple[str, Callable[[], object]]]:
+    last_year, this_year = write_two_years(folder, size)
+    # Marked as invented, so that no hourly backup or idle lock falls into another step.
+    School.create(window.folder, Settings("Invented", SCALE, invented=True), PASSPHRASE, new_recovery_key())
 
     def unlock() -> None:
-        school = School.open(folder, PASSPHRASE)
+        school = School.open(window.folder, PASSPHRASE)
         school.enter("Benchmark")
         window.enter(school)
 
-    timed("Save and assess an import", lambda: school.import_list(school.match(roster), TERM, source="", as_of=today))
-    timed("Passphrase to a filled Students page", unlock, "under 1 s")
+    unlock()
     bench = window.stage.content
-    page, quick = bench.pages["students"], "under 100 ms"
+    for which, path in (("first", last_year), ("second", this_year)):
+        yield f"Drop the {which} year's list, to its preview", lambda path=path: bench.open_page("import", [path])
+        yield f"Save and assess the {which} year", lambda: _click(bench.pages["import"], "Import")
+    yield "Passphrase to a filled Students page", unlock
+    bench = window.stage.content
+    session, page = bench.session, bench.pages["students"]
+    school, term = session.school, session.term
     header, search = page.table.horizontalHeader(), page.findChild(QLineEdit)
-    timed("Sort by name", lambda: header.setSortIndicator(0, Qt.SortOrder.AscendingOrder), quick)
-    timed("Filter by group", lambda: page.findChild(QComboBox).setCurrentIndex(1), quick)
+    yield "Sort by name", lambda: header.setSortIndicator(0, Qt.SortOrder.AscendingOrder)
+    yield "Filter by group", lambda: page.findChild(QComboBox).setCurrentIndex(1)
     page.findChild(QComboBox).setCurrentIndex(0)
-    timed("Search", lambda: search.setText("munoz"), quick)
-    timed("Open a student", search.returnPressed.emit, quick)
-    timed("Finish a questionnaire", lambda: school.survey.finish(1, TERM))
-    for name in ("questionnaire", "overview"):
-        timed(f"Open the {name} page", lambda name=name: bench.open_page(name))
-    window.close()
-    return found
+    yield "Search", lambda: search.setText("munoz")
+    yield "Open a student", search.returnPressed.emit
+    some = [row.student for row in school.rows(term)[:CLASS]]
+    yield "Preview a student's report", lambda: preview_reports(session, some[:1])
+    yield f"Preview {CLASS} reports", lambda: preview_reports(session, some)
+    yield "Open Questionnaire", lambda: bench.open_page("questionnaire")
+    school.survey.begin(some[0], term, "")
+    yield "Finish a questionnaire", lambda: session.change("", lambda _p: school.survey.finish(some[0], term))
+    for name in ("Import", "Follow-up", "Overview", "Year-end", "Settings", "Help", "Models"):
+        yield f"Open {name}", lambda name=name: bench.open_page(name.lower())
+    yield "Learn from who left", lambda: _click(bench.pages["models"], "Learn from who left")
+    version = school.models.shelf()[0].version
+    yield "Use that model", lambda: session.change("", lambda _p: school.models.activate("risk", version))
+    yield "Back up", lambda: session.tasks.run("", lambda _p: school.privacy.back_up())
