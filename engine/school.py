@@ -63,16 +63,14 @@ class School:
     @classmethod
     def restore(cls, backup: Path, folder: Path, passphrase: str, recovery_key: str = "") -> "School":
         """With a recovery key, `passphrase` becomes the new one."""
-
-        def unlock(draft: Path) -> Workspace:
-            return (
-                Workspace.recover(draft, recovery_key, passphrase)
-                if recovery_key
-                else Workspace.open(draft, passphrase)
-            )
-
-        backups.restore(backup, folder, unlock)
+        backups.restore(backup, folder, backups.unlocker(passphrase, recovery_key))
         return cls.open(folder, passphrase)
+
+    @classmethod
+    def mend(cls, folder: Path, passphrase: str, recovery_key: str = "") -> tuple["School", datetime.datetime | None]:
+        """From the newest whole backup. Also gives the time that the data went back to, if it had to."""
+        back_to = backups.mend(folder, backups.unlocker(passphrase, recovery_key))
+        return cls.open(folder, passphrase), back_to
 
     def check_passphrase(self, passphrase: str) -> None:
         self.workspace.keys.unlock(passphrase)

@@ -74,6 +74,8 @@ def write_sheet(folder: Path, sheet_id: str, sealed: bytes) -> None:
 
 def open_sheets(folder: Path, private_key: bytes, scale: Scale | None) -> Iterator[Sheet | None]:
     """None for a file that is damaged or was sealed for another school."""
+    if not folder.is_dir():
+        raise RumboError("station_folder_missing", path=str(folder))
     box = SealedBox(PrivateKey(private_key))
     for path in sorted(folder.rglob(f"[!.]*{ENDING}")):
         try:

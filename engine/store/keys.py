@@ -3,6 +3,7 @@
 import base64
 import secrets
 import unicodedata
+import zlib
 from pathlib import Path
 
 import msgspec
@@ -12,6 +13,7 @@ from nacl.secret import SecretBox
 
 from engine.files import write_whole
 from engine.messages import RumboError
+from engine.store.place import lost
 
 SHORTEST_PASSPHRASE = 8
 PASSES = 3
@@ -25,6 +27,11 @@ class Lock(msgspec.Struct, frozen=True):
     passes: int
     memory: int
     sealed: bytes
+    checksum: int | None = None  # tells damage from a wrong passphrase
+
+    def summed(self) -> "Lock":
+        checksum = zlib.crc32(msgspec.json.encode([self.salt, self.passes, self.memory, self.sealed]))
+        return msgspec.structs.replace(self, checksum=checksum)
 
 
 class Locks(msgspec.Struct, frozen=True):
@@ -48,7 +55,7 @@ def _box(secret: str, salt: bytes, passes: int, memory: int) -> SecretBox:
 
 def _lock(key: bytes, secret: str) -> Lock:
     salt = secrets.token_bytes(argon2id.SALTBYTES)
-    return Lock(salt, PASSES, MEMORY, bytes(_box(secret, salt, PASSES, MEMORY).encrypt(key)))
+    return Lock(salt, PASSES, MEMORY, bytes(_box(secret, salt, PASSES, MEMORY).encrypt(key))).summed()
 
 
 def _unlock(lock: Lock, secret: str, refusal: str) -> bytes:
@@ -72,10 +79,15 @@ class KeyFile:
         self._write(Locks(_lock(key, passphrase), _lock(key, recovery_key.translate(_MISREAD))))
 
     def unlock(self, passphrase: str) -> bytes:
-        return _unlock(self._read().passphrase, passphrase, "passphrase_wrong")
+        return _unlock(self._sound(self._read().passphrase), passphrase, "passphrase_wrong")
 
     def recover(self, recovery_key: str) -> bytes:
-        return _unlock(self._read().recovery, recovery_key.strip().upper().translate(_MISREAD), "recovery_key_wrong")
+        typed = recovery_key.strip().upper().translate(_MISREAD)
+        return _unlock(self._sound(self._read().recovery), typed, "recovery_key_wrong")
+
+    def check_whole(self) -> None:
+        for lock in msgspec.structs.astuple(self._read()):
+            self._sound(lock)
 
     def set_passphrase(self, key: bytes, passphrase: str) -> None:
         check_passphrase(passphrase)
@@ -84,8 +96,15 @@ class KeyFile:
     def _read(self) -> Locks:
         try:
             return msgspec.json.decode(self.path.read_bytes(), type=Locks)
-        except (OSError, msgspec.DecodeError) as error:
-            raise RumboError("workspace_damaged", path=str(self.path)) from error
+        except PermissionError as error:
+            raise RumboError("workspace_read_only", path=str(self.path)) from error
+        except (OSError, ValueError) as error:
+            raise lost(self.path) from error
+
+    def _sound(self, lock: Lock) -> Lock:
+        if lock.checksum is not None and lock != lock.summed():
+            raise lost(self.path)
+        return lock
 
     def _write(self, locks: Locks) -> None:
         write_whole(self.path, msgspec.json.encode(locks))

@@ -5,8 +5,13 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
+from engine.files import discard, drafts_of
+from engine.messages import RumboError
+
 DATABASE = "rumbo.db"
 KEYS = "keys.json"
+BACKUP_ENDING = ".rumbo-backup"
+RESTORED = "restored"  # in a scratch folder: a backup that is unpacked and checked
 
 
 def data_folder() -> Path:
@@ -15,3 +20,27 @@ def data_folder() -> Path:
 
 def workspace_folder() -> Path:
     return data_folder() / "workspace"
+
+
+def backups_beside(folder: Path) -> Path:
+    return folder.with_name("backups")
+
+
+def has_backups(folder: Path) -> bool:
+    return any(backups_beside(folder).glob(f"Rumbo *{BACKUP_ENDING}"))
+
+
+def lost(file: Path) -> RumboError:
+    """For a file of the workspace that cannot be read. If its whole folder is gone, a drive may only be unplugged."""
+    if os.path.isdir(file.parent):  # noqa: PTH112  # unlike Path's, it never raises
+        return RumboError("workspace_damaged", path=str(file))
+    return RumboError("workspace_missing", path=str(file.parent))
+
+
+def tidy(folder: Path) -> None:
+    """Finishes a restore that a kill cut short, and removes the encrypted copies that kills leave behind."""
+    drafts = drafts_of(folder)
+    for draft in drafts:
+        if (draft / RESTORED).is_dir() and not folder.exists():
+            (draft / RESTORED).rename(folder)
+    discard(*drafts, *drafts_of(folder / KEYS), *drafts_of(backups_beside(folder) / "Rumbo "))

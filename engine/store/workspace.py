@@ -1,8 +1,8 @@
 """The encrypted SQLite file: opening it, and reading and writing it in transactions."""
 
 import datetime
+import os
 import shutil
-import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -10,10 +10,10 @@ from typing import Any
 
 from sqlcipher3 import dbapi2 as sqlite
 
-from engine.files import explained_writes
+from engine.files import explained_writes, scratch_beside
 from engine.messages import RumboError
 from engine.store.keys import KeyFile, new_data_key
-from engine.store.place import DATABASE, KEYS
+from engine.store.place import DATABASE, KEYS, lost
 from engine.store.schema import FORMAT, MIGRATIONS
 
 Database = Any  # an open connection; sqlcipher3 ships no types
@@ -46,8 +46,8 @@ class Workspace:
         key = new_data_key()
         with explained_writes(folder):
             folder.parent.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-                draft = cls(Path(scratch, "draft"), key)
+            with scratch_beside(folder) as scratch:
+                draft = cls(scratch / "draft", key)
                 draft.folder.mkdir(mode=0o700)
                 draft.keys.create(key, passphrase, recovery_key)
                 (draft.folder / DATABASE).touch()
@@ -70,18 +70,27 @@ class Workspace:
     def set_passphrase(self, passphrase: str) -> None:
         self.keys.set_passphrase(self._key, passphrase)
 
+    def at(self, folder: Path) -> "Workspace":
+        """The workspace in another folder that has the same data key."""
+        return Workspace(folder, self._key)
+
     def copy_to(self, folder: Path) -> None:
         """A consistent copy in an empty folder, under the same keys, checked page by page."""
-        copy = Workspace(folder, self._key)
+        # SQLCipher copies a damaged page without complaint, and the copy of it then passes the check.
+        self.check_whole()
+        self.keys.check_whole()
+        copy = self.at(folder)
         (folder / DATABASE).touch()
         with self._connection() as source, copy._connection() as target:
             source.backup(target)
         shutil.copyfile(self.keys.path, copy.keys.path)
         copy.check_whole()
 
-    def check_whole(self) -> None:
+    def check_whole(self, tables_too: bool = False) -> None:
         with self.reading() as db:
-            if db.execute("PRAGMA cipher_integrity_check").fetchall():
+            db.execute("SELECT count(*) FROM documents")  # an emptied or shortened file has no bad page
+            bad_pages = db.execute("PRAGMA cipher_integrity_check").fetchall()
+            if bad_pages or (tables_too and db.execute("PRAGMA quick_check").fetchall() != [("ok",)]):
                 raise RumboError("workspace_damaged", path=str(self.folder / DATABASE))
 
     @contextmanager
@@ -105,8 +114,8 @@ class Workspace:
     @contextmanager
     def _connection(self) -> Iterator[Database]:
         path = self.folder / DATABASE
-        if not path.is_file():
-            raise RumboError("workspace_damaged", path=str(path))
+        if not os.path.isfile(path):  # noqa: PTH113  # unlike Path's, it never raises
+            raise lost(path)
         try:
             with closing(sqlite.connect(str(path), isolation_level=None, timeout=20)) as db:
                 db.execute(f"PRAGMA key = \"x'{self._key.hex()}'\"")
@@ -118,6 +127,8 @@ class Workspace:
                 yield db
         except sqlite.DatabaseError as error:
             kind = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
+            if kind == "SQLITE_ERROR" and not path.stat().st_size:  # an emptied file only lacks tables
+                raise lost(path) from error
             if kind not in _FAILURES:
                 raise
             raise RumboError(_FAILURES[kind], path=str(path)) from error
