@@ -19,6 +19,7 @@ SET_UP_FILE = "Rumbo station.json"
 ENDING = ".rumbo-answers"
 MOST_BYTES = 1_000_000
 FORMAT = 1
+_AT_A_STATION = {"disk_full": "station_full", "write_denied": "station_read_only"}
 
 
 class SetUp(msgspec.Struct, frozen=True):
@@ -69,7 +70,12 @@ def seal(sheet: Sheet, set_up: SetUp) -> bytes:
 
 
 def write_sheet(folder: Path, sheet_id: str, sealed: bytes) -> None:
-    write_whole(folder / f"{sheet_id}{ENDING}", sealed)
+    try:
+        write_whole(folder / f"{sheet_id}{ENDING}", sealed)
+    except RumboError as error:
+        # The usual advice is to choose another folder, which a station in the middle of a sheet cannot do.
+        code = _AT_A_STATION.get(error.message.code, "station_unplugged")
+        raise RumboError(code, path=str(folder)) from error
 
 
 def open_sheets(folder: Path, private_key: bytes, scale: Scale | None) -> Iterator[Sheet | None]:

@@ -1,15 +1,14 @@
 """`rumbo` and `rumbo demo`: starts Qt and opens the window."""
 
 import sys
+import threading
 from argparse import Namespace
 
-from PySide6.QtCore import QLockFile
 from PySide6.QtWidgets import QApplication
 
-from engine.files import explained_writes
-from engine.messages import RumboError
-from engine.store.place import data_folder, workspace_folder
+from engine.store.place import workspace_folder
 from gui import theme
+from gui.faults import report_fault
 from gui.window import Window
 from gui.words import use_language
 
@@ -33,27 +32,18 @@ def run(arguments: Namespace) -> None:
         save_screenshots(arguments.screenshots)
         return
     app, window = start()
-    sys.excepthook = lambda _kind, error, _trace: window.show_error(error)
-    lock = QLockFile(str(data_folder() / "rumbo.lock"))
-    try:
-        if arguments.verb == "demo":
-            window.open_demo()
-        elif arguments.verb == "station":
-            from gui.pages.station import open_station
+    catch_errors(window)
+    if arguments.verb == "demo":
+        window.open_demo()
+    elif arguments.verb == "station":
+        from gui.pages.station import open_station
 
-            open_station(window, arguments.folder)
-        else:
-            _hold(lock)
-    except RumboError as error:
-        window.stage.setEnabled(False)
-        window.show_error(error)
+        open_station(window, arguments.folder)
     app.exec()
 
 
-def _hold(lock: QLockFile) -> None:
-    """Two windows on one school would each show what the other has outdated."""
-    with explained_writes(data_folder()):
-        data_folder().mkdir(parents=True, exist_ok=True)
-    lock.setStaleLockTime(0)
-    if not lock.tryLock(0) and lock.error() == QLockFile.LockError.LockFailedError:
-        raise RumboError("already_running")
+def catch_errors(window: Window) -> None:
+    """Python's own hooks print an error's text, which may quote a student, and some desktops keep what is printed."""
+    sys.excepthook = lambda _kind, error, _trace: window.troubles.met.emit(error)
+    threading.excepthook = lambda failure: window.troubles.met.emit(failure.exc_value)
+    sys.unraisablehook = lambda failure: failure.exc_value and report_fault(failure.exc_value)

@@ -4,6 +4,7 @@ import gc
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
@@ -25,6 +26,7 @@ class Task:
     share: float = 0
     cancelled: bool = False
     outdated: bool = False
+    again: Callable[[], None] | None = None
 
     def progress(self, share: float) -> None:
         if self.cancelled:
@@ -43,6 +45,7 @@ class Tasks(QObject):
         super().__init__(parent)
         self._in_order = ThreadPoolExecutor(1)
         self._aside = ThreadPoolExecutor(2)
+        self.again: Callable[[], None] | None = None  # during `unhandled`: runs the failed work once more
         self._active: list[Task] = []
         self._loading: dict[object, Task] = {}
         self._ended.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
@@ -74,7 +77,8 @@ class Tasks(QObject):
 
         Work that finishes in spite of Cancel is still delivered, because what it wrote is saved.
         """
-        self._start(self._in_order, Task(title, done, failed, cancelled), work)
+        again = partial(self.run, title, work, done, failed, cancelled)
+        self._start(self._in_order, Task(title, done, failed, cancelled, again=again), work)
 
     def load(
         self,
@@ -134,6 +138,8 @@ class Tasks(QObject):
         elif isinstance(error, RumboError) and task.failed:
             task.failed(error)
         elif error:
+            self.again = task.again
             self.unhandled.emit(error)
+            self.again = None
         elif task.done:
             task.done(future.result())

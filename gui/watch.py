@@ -6,6 +6,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtGui import QGuiApplication, QWindow
 
+from engine.messages import RumboError
 from gui.session import Session
 from gui.words import say
 
@@ -25,6 +26,7 @@ class Watch(QObject):
         self._listen_to(session.window.windowHandle())
         app = QGuiApplication.instance()
         assert isinstance(app, QGuiApplication)
+        session.window.backed_up.connect(self._report)
         app.focusWindowChanged.connect(self._listen_to)
         for interval, action in ((CHECK_MILLISECONDS, self.lock_if_idle), (BACKUP_MILLISECONDS, self.back_up)):
             clock = QTimer(self, interval=interval)
@@ -49,16 +51,15 @@ class Watch(QObject):
         school, tasks = self._session.school, self._session.tasks
         if not school.settings.invented:
             work = school.privacy.back_up
-            tasks.run(
-                "",
-                lambda _p: work(if_changed=True),
-                lambda _r: self._report(""),
-                lambda error: self._report(say(error.message)),
-            )
+            tasks.run("", lambda _p: work(if_changed=True), self._report, self._report)
 
-    def _report(self, problem: str) -> None:
-        if self._session.window.school is self._session.school:
-            self._warn(problem)
+    def _report(self, error: RumboError | None = None) -> None:
+        """A backup reads every page, so it is often the first to notice damage."""
+        window = self._session.window
+        if window.school is self._session.school:
+            self._warn(say(error.message) if error else "")
+            if error and error.message.code == "workspace_damaged" and not window.handed_over:
+                window.show_error(error)
 
     def _listen_to(self, window: QWindow | None) -> None:
         if window:

@@ -7,29 +7,33 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QDialog, QMainWindow, QStackedWidget, QWidget
 
-from engine.files import write_whole
+from engine.files import explained_writes, write_whole
 from engine.messages import Progress, RumboError
+from engine.store.guard import Guard
 from gui import theme
-from gui.faults import log_fault
 from gui.icons import icon
 from gui.tasks import Tasks
+from gui.troubles import Troubles
 from gui.widgets.basics import Slot
-from gui.widgets.dialogs import tell
 from gui.widgets.overlays import Toast, Waiting
-from gui.words import _, language, say
+from gui.words import _, language
 
 if TYPE_CHECKING:
     from engine.school import School
 
 
 class Window(QMainWindow):
+    backed_up = Signal()  # to every place
+
     def __init__(self, folder: Path) -> None:
         super().__init__()
         self.folder = folder
+        self.guard = Guard(folder)
+        self._has_school = False
         self.handed_over = False  # to a student, who may not close the window
         self.school: School | None = None  # while one is open
         self.setWindowTitle("Rumbo")
@@ -37,6 +41,7 @@ class Window(QMainWindow):
         self.setMinimumSize(1024, 600)
         self.resize(1280, 700)
         self.tasks = Tasks(self)
+        self.troubles = Troubles(self)
         self.tasks.unhandled.connect(self.show_error)
         self.stage = Slot()
         self._layers = QStackedWidget()
@@ -49,9 +54,15 @@ class Window(QMainWindow):
     def show_entrance(self) -> None:
         """Also locks: nothing of an open school is left in the window."""
         from gui.pages.first_run import Welcome
-        from gui.pages.unlock import Unlock
+        from gui.pages.unlock import Blocked, Unlock
 
-        self.show_screen(Unlock(self) if self.folder.exists() else Welcome(self))
+        try:
+            self.guard.claim()
+        except RumboError as error:
+            self.show_screen(Blocked(self, error))
+            return
+        self._has_school |= self.folder.exists()  # an unplugged drive is no reason to set up a new school
+        self.show_screen(Unlock(self) if self._has_school else Welcome(self))
 
     def show_screen(self, screen: QWidget) -> None:
         self.tasks.forget_loads()
@@ -83,19 +94,29 @@ class Window(QMainWindow):
 
         self.show_screen(Workbench(self, school, page))
         self.school = school
+        if school.workspace.folder == self.folder:
+            self._has_school = True
+        else:
+            self.guard.release()
 
     def open_demo(self) -> None:
-        self._demo_folder = scratch = tempfile.TemporaryDirectory(prefix="rumbo-demo-")
-
         def create(progress: Progress) -> "School":
             from engine.demo import create_demo
 
-            return create_demo(Path(scratch.name, "workspace"), language(), progress)
+            with explained_writes(Path("rumbo-demo")):
+                self._demo_folder = tempfile.TemporaryDirectory(prefix="rumbo-demo-", ignore_cleanup_errors=True)
+            return create_demo(Path(self._demo_folder.name, "workspace"), language(), progress)
 
         self.tasks.run(_("Inventing a school…"), create, self.enter)
 
     def hand_out(
-        self, action: str, what: str, students: Sequence[int], work: Callable[[Progress], object], notice: str
+        self,
+        action: str,
+        what: str,
+        students: Sequence[int],
+        work: Callable[[Progress], object],
+        notice: str,
+        failed: Callable[[RumboError], object] | None = None,
     ) -> None:
         """Prints or saves. The log is written first, so that nothing leaves the school unlogged."""
         school = self.school
@@ -106,7 +127,7 @@ class Window(QMainWindow):
             work(progress)
 
         self.tasks.run(
-            _("Printing…") if action == "printed" else _("Saving…"), logged, lambda _r: self.toast.say(notice)
+            _("Printing…") if action == "printed" else _("Saving…"), logged, lambda _r: self.toast.say(notice), failed
         )
 
     def save(self, path: Path, make: Callable[[Progress], bytes], what: str, students: Sequence[int] = ()) -> None:
@@ -114,15 +135,7 @@ class Window(QMainWindow):
         self.hand_out("saved", what, students, lambda progress: write_whole(path, make(progress)), saved)
 
     def show_error(self, error: BaseException) -> None:
-        if isinstance(error, RumboError):
-            tell(self, _("That did not work"), say(error.message))
-            return
-        advice = _(
-            "Rumbo met an error that it did not expect. What was saved is safe. Try again; if it happens again, "
-            "pass on the file {path}, which holds no student data.",
-            path=str(log_fault(error)),
-        )
-        tell(self, _("Something went wrong"), advice)
+        self.troubles.show(error, self.tasks.again)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self.handed_over:
@@ -134,3 +147,4 @@ class Window(QMainWindow):
                 self.school.privacy.back_up(if_changed=True)
         if self._demo_folder:
             self._demo_folder.cleanup()
+        self.guard.release()

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from engine.files import discard, drafts_of, explained_writes, scratch_beside, write_whole
 from engine.messages import RumboError
-from engine.store.place import BACKUP_ENDING, DATABASE, KEYS, RESTORED, backups_beside
+from engine.store.place import DATABASE, ENDING, KEYS, RESTORED, backups_beside
 from engine.store.workspace import Workspace
 
 STAMP = "%Y-%m-%d %H.%M.%S"
@@ -21,7 +21,7 @@ Unlock = Callable[[Path], Workspace]  # opens an unpacked backup
 def listed(folder: Path, school: str = "*") -> dict[datetime.datetime, Path]:
     """`school` is the workspace's tag, so that schools who share a USB stick never thin each other's backups."""
     found = {}
-    for path in folder.glob(f"Rumbo {school} *{BACKUP_ENDING}"):
+    for path in folder.glob(f"Rumbo {school} *{ENDING}"):
         try:
             found[datetime.datetime.strptime(path.stem.split(" ", 2)[2], STAMP)] = path
         except (ValueError, IndexError):
@@ -55,7 +55,7 @@ def sweep(folder: Path, school: str) -> None:
 def keep(content: bytes, folder: Path, school: str, alone: bool = False) -> None:
     """Older backups go only after the new one is safely there. With `alone`, all of them go."""
     made = datetime.datetime.now().replace(microsecond=0)
-    write_whole(folder / f"Rumbo {school} {made:{STAMP}}{BACKUP_ENDING}", content)
+    write_whole(folder / f"Rumbo {school} {made:{STAMP}}{ENDING}", content)
     found = listed(folder, school)
     with explained_writes(folder):
         for time in found.keys() - {made} - (set() if alone else worth_keeping(found)):

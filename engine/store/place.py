@@ -10,7 +10,7 @@ from engine.messages import RumboError
 
 DATABASE = "rumbo.db"
 KEYS = "keys.json"
-BACKUP_ENDING = ".rumbo-backup"
+ENDING = ".rumbo-backup"  # of a backup
 RESTORED = "restored"  # in a scratch folder: a backup that is unpacked and checked
 
 
@@ -27,7 +27,7 @@ def backups_beside(folder: Path) -> Path:
 
 
 def has_backups(folder: Path) -> bool:
-    return any(backups_beside(folder).glob(f"Rumbo *{BACKUP_ENDING}"))
+    return any(backups_beside(folder).glob(f"Rumbo *{ENDING}"))
 
 
 def lost(file: Path) -> RumboError:

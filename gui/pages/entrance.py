@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from engine.messages import RumboError
+from engine.store.place import backups_beside
 from gui import theme
 from gui.widgets.basics import STRETCH, Glyph, Item, Remark, button, centred, column, label, panel, row, scrolling
 from gui.widgets.dialogs import ask_for_files, ask_for_folder
@@ -40,28 +41,30 @@ class Entrance(QWidget):
         return choice
 
     def _other_ways_in(self) -> Item:
+        restore = button(_("Restore a backup…"), self.choose_backup, "quiet")
+        return row(STRETCH, restore, self.station_button(), STRETCH)
+
+    def choose_backup(self) -> None:
+        from gui.pages.unlock import Restore
+
         window = self.main_window
+        if paths := ask_for_files(window, _("Choose a Rumbo backup"), backups_beside(window.folder)):
+            window.show_screen(Restore(window, paths[0]))
 
-        def restore() -> None:
-            from gui.pages.unlock import Restore
-
-            if paths := ask_for_files(window, _("Choose a Rumbo backup"), window.folder.with_name("backups")):
-                window.show_screen(Restore(window, paths[0]))
-
+    def station_button(self) -> QWidget:
         def station() -> None:
             from gui.pages.station import open_station
 
-            if folder := ask_for_folder(window, _("Choose the folder that was prepared for stations")):
-                open_station(window, folder)
+            if folder := ask_for_folder(self.main_window, _("Choose the folder that was prepared for stations")):
+                open_station(self.main_window, folder)
 
-        ways = (
-            button(_("Restore a backup…"), restore, "quiet"),
-            button(_("Run a questionnaire station…"), station, "quiet"),
-        )
-        return row(STRETCH, *ways, STRETCH)
+        return button(_("Run a questionnaire station…"), station, "quiet")
 
     def refuse(self, error: RumboError) -> None:
-        self.problem.say(say(error.message))
+        if error.message.code == "workspace_damaged":
+            self.main_window.show_error(error)
+        else:
+            self.problem.say(say(error.message))
 
 
 class NewPassphrase(QWidget):

@@ -7,8 +7,10 @@ from PySide6.QtWidgets import QCheckBox
 
 from engine.messages import Progress, RumboError
 from engine.settings import Settings
+from engine.store.place import has_backups
 from gui.pages.entrance import Entrance, NewPassphrase
-from gui.widgets.basics import STRETCH, bullet, button, column, label, row
+from gui.pages.unlock import Restore
+from gui.widgets.basics import STRETCH, Item, bullet, button, column, label, row
 from gui.widgets.inputs import captioned, text_field
 from gui.widgets.scale_picker import ScalePicker
 from gui.words import _, language
@@ -22,8 +24,13 @@ class Welcome(Entrance):
     def __init__(self, window: "Window") -> None:
         super().__init__(window)
         start = button(_("Set up my school"), lambda: window.show_screen(SetUp(window)), "primary")
+        lost: list[Item] = []
+        if has_backups(window.folder):
+            text = label(_("A school's backups are on this computer, but its data is not."), "caution")
+            lost = [row((text, 1), button(_("Restore"), lambda: window.show_screen(Restore(window))))]
         self.lay_out(
             _("See who needs help, why, and what to do next"),
+            *lost,
             column(
                 bullet("file-spreadsheet", _("Start from the class list that you already have.")),
                 bullet("printer", _("Print a one-page report for each student, with reasons and next steps.")),

@@ -1,17 +1,20 @@
 """A sitting of the questionnaire. It takes the whole window, so the student never sees another's data."""
 
+from collections import deque
+from collections.abc import Callable
 from functools import partial
 from typing import Literal
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from engine.language import Language
-from engine.messages import RumboError
+from engine.messages import Progress, RumboError
 from engine.questionnaire import CONSENT, Question, asked_questions
 from gui.session import Session
 from gui.widgets.basics import STRETCH, Glyph, Remark, Slot, button, card, centred, label, panel, row
 from gui.widgets.consent import Consent, sheet_layout
+from gui.widgets.dialogs import confirm
 from gui.widgets.inputs import captioned, text_field
 from gui.widgets.question_form import QuestionForm
 from gui.words import _, language, say
@@ -25,16 +28,19 @@ class Sitting(QWidget):
     def __init__(self, session: Session, student: int, name: str, mode: Literal["together", "alone", "paper"]) -> None:
         super().__init__()
         self._session, self._student, self._term = session, student, session.term
-        self._mode, self._language, self._begun = mode, language(), False
+        self._mode, self._language = mode, language()
+        self._form: QuestionForm | None = None  # once there is consent
+        self._unsaved: deque[Callable[[], None]] = deque()  # writes, each kept until the disk has taken it
         handed_over = mode == "alone"
         window = session.window
         self._state = window.windowState()
-        self._body = Slot()
+        self._body, self._views = Slot(), QStackedWidget()
+        self._views.addWidget(self._body)
         self._leave = button(
             _("For staff") if handed_over else _("Stop for now"), self._stop, "quiet", "lock" if handed_over else "x"
         )
         heading = row(Glyph("compass", 24), (label(name, "title"), 1), self._leave)
-        self.setLayout(sheet_layout(heading, self._body))
+        self.setLayout(sheet_layout(heading, self._views))
         window.cover(self)
         if handed_over:
             window.handed_over = True
@@ -42,7 +48,7 @@ class Sitting(QWidget):
         self._ask_consent()
 
     def _ask_consent(self) -> None:
-        self._body.put(consent := Consent(self._language, on_paper=self._mode == "paper"))
+        self._show(consent := Consent(self._language, on_paper=self._mode == "paper"))
         consent.given.connect(self.begin)
         consent.setFocus()
 
@@ -51,48 +57,78 @@ class Sitting(QWidget):
         work = partial(self._session.school.survey.begin, self._student, self._term, chosen.text(CONSENT))
         self._session.tasks.run(_("Opening…"), lambda _p: work(), self._ask)
 
+    def _show(self, screen: QWidget) -> None:
+        """In front of the form, which stays, since it may hold answers that the disk does not."""
+        self._body.put(screen)
+        self._views.setCurrentWidget(self._body)
+
     def _ask(self, so_far: tuple[dict[Question, float], bool]) -> None:
-        self._begun, session, settings = True, self._session, self._session.school.settings
-        form = QuestionForm(asked_questions(settings), *so_far, settings.scale, self._language)
-        form.answered.connect(self._save)
-        student, survey = self._student, session.school.survey
-        form.talk_wanted.connect(lambda wanted: session.tasks.run("", lambda _p: survey.ask_to_talk(student, wanted)))
-        form.finished.connect(self._stop)
-        self._body.put(form)
+        school, student, term = self._session.school, self._student, self._term
+        settings, survey = school.settings, school.survey
+        self._form = form = QuestionForm(asked_questions(settings), *so_far, settings.scale, self._language)
+        form.answered.connect(lambda asked, value: self._save(partial(survey.answer, student, term, asked, value)))
+        form.talk_wanted.connect(lambda wanted: self._save(partial(survey.ask_to_talk, student, wanted)))
+        form.retry_wanted.connect(self._save)
+        form.finished.connect(lambda: self._after_saving(self._finish))
+        self._views.addWidget(form)
+        self._show_form(form)
+
+    def _show_form(self, form: QuestionForm) -> None:
+        self._views.setCurrentWidget(form)
         form.take_focus()
 
-    def _save(self, question: Question, value: float | None) -> None:
-        school, student, term = self._session.school, self._student, self._term
-        self._session.tasks.run("", lambda _p: school.survey.answer(student, term, question, value))
+    def _save(self, *writes: Callable[[], None]) -> None:
+        """After any that failed before."""
+        unsaved = self._unsaved
+        unsaved.extend(writes)
+
+        def write_all(progress: Progress) -> None:
+            while unsaved:
+                unsaved[0]()
+                unsaved.popleft()
+
+        if self._form:
+            self._session.tasks.run("", write_all, self._form.show_saving, self._form.show_saving)
+
+    def _after_saving(self, then: Callable[[], object]) -> None:
+        """Whether or not it succeeds."""
+        self._save()
+        self._session.tasks.run(_("Saving…"), lambda _p: None, lambda _r: then())
+
+    def _finish(self) -> None:
+        if not self._unsaved:
+            self._close_form()
 
     def _stop(self) -> None:
-        """The result is worked out now, but a student who has the computer sees only thanks."""
-        session, begun = self._session, self._begun
-        if begun:
-            session.change("", lambda _p: session.school.survey.finish(self._student, self._term))
+        self._after_saving(self._close_form)
+
+    def _close_form(self) -> None:
         if self._mode == "alone":
             self._ask_passphrase()
         else:
-            session.tasks.run(_("Saving…"), lambda _p: None, lambda _r: self._end())
+            self._hand_back()
 
     def _ask_passphrase(self) -> None:
+        """A student who has the computer sees only thanks."""
         session, problem = self._session, Remark()
         passphrase = text_field(_("Staff: type the passphrase"), secret=True)
+        # If no passphrase can be checked, locking is the one safe way out of a window that will not close.
+        lock = button(_("Lock"), partial(self._confirm_loss, self._lock), "quiet", "lock")
+        lock.hide()
 
         def refuse(error: RumboError) -> None:
             problem.say(say(error.message))
+            lock.setVisible(error.message.code != "passphrase_wrong")
             passphrase.clear()
 
         def unlock() -> None:
-            typed = passphrase.text()
-            session.tasks.run(
-                _("Opening…"), lambda _p: session.school.check_passphrase(typed), lambda _r: self._end(), refuse
-            )
+            check = partial(session.school.check_passphrase, passphrase.text())
+            session.tasks.run(_("Opening…"), lambda _p: check(), lambda _r: self._after_saving(self._hand_back), refuse)
 
         def resume() -> None:
             self._leave.show()
-            if self._begun:
-                self.begin(self._language)
+            if self._form:
+                self._show_form(self._form)
             else:
                 self._ask_consent()
 
@@ -102,32 +138,58 @@ class Sitting(QWidget):
 
             hint = _("In the demo it is “{passphrase}”.", passphrase=PASSPHRASE)
         passphrase.returnPressed.connect(unlock)
-        thanks = (
-            self._language.text("Thank you. Your answers are saved.")
-            if self._begun
-            else self._language.text("Nothing was asked or saved.")
-        )
         content = card(
             *(
-                label(thanks, "title"),
+                label(self._parting_words(), "title"),
                 label(self._language.text("Please hand the computer back to a member of staff."), "lead"),
             ),
             *(captioned(passphrase, hint), problem),
             row(
                 button(self._language.text("Back to the questions"), resume, "quiet"),
                 STRETCH,
+                lock,
                 button(_("Unlock"), unlock, "primary"),
             ),
             width=560,
         )
         self._leave.hide()
-        self._body.put(panel(centred(content)))
+        self._show(panel(centred(content)))
         passphrase.setFocus()
+
+    def _parting_words(self) -> str:
+        _ = self._language.text
+        if self._unsaved:
+            return _("Your answers are not saved yet.")
+        return _("Thank you. Your answers are saved.") if self._form else _("Nothing was asked or saved.")
+
+    def _confirm_loss(self, leave: Callable[[], object]) -> None:
+        if not self._unsaved:
+            leave()
+            return
+        advice = _("The latest answers are not saved. To keep them, go back to the questions and mend the cause.")
+        confirm(self, _("Leave without saving?"), advice, _("Leave without saving"), leave)
+
+    def _hand_back(self) -> None:
+        self._confirm_loss(self._end)
 
     def _end(self) -> None:
         """Staff get back to a page with nobody's result on it, since the student may still be beside them."""
-        window = self._session.window
-        window.handed_over = False
-        window.setWindowState(self._state)
-        window.uncover(self)
-        self._session.go("questionnaire", NEXT_SHEET if self._mode == "paper" else self._student)
+        session = self._session
+
+        def leave(_result: None) -> None:
+            self._take_window_back()
+            session.window.uncover(self)
+            session.go("questionnaire", NEXT_SHEET if self._mode == "paper" else self._student)
+
+        if self._form:
+            finish = partial(session.school.survey.finish, self._student, self._term)
+            session.change("", lambda _p: finish())
+        session.tasks.run(_("Saving…"), lambda _p: None, leave)
+
+    def _lock(self) -> None:
+        self._take_window_back()
+        self._session.window.show_entrance()
+
+    def _take_window_back(self) -> None:
+        self._session.window.handed_over = False
+        self._session.window.setWindowState(self._state)

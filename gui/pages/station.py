@@ -7,12 +7,13 @@ from PySide6.QtWidgets import QWidget
 
 from engine import stations
 from engine.language import Language
+from engine.messages import RumboError
 from engine.questionnaire import CONSENT, Question
 from gui.widgets.basics import STRETCH, Glyph, Remark, Slot, button, card, centred, label, panel, row
 from gui.widgets.consent import Consent, sheet_layout
 from gui.widgets.inputs import captioned, text_field
 from gui.widgets.question_form import QuestionForm
-from gui.words import _, language, say
+from gui.words import _, language
 
 if TYPE_CHECKING:
     from gui.window import Window
@@ -20,20 +21,21 @@ if TYPE_CHECKING:
 
 def open_station(window: "Window", path: Path) -> None:
     folder = path if path.is_dir() else path.parent
-    window.tasks.run(
-        _("Opening…"),
-        lambda _p: stations.load_set_up(path),
-        lambda set_up: window.show_screen(Station(window, set_up, folder)),
-    )
+
+    def show(set_up: stations.SetUp) -> None:
+        window.show_screen(Station(window, set_up, folder))
+        window.guard.release()
+
+    window.tasks.run(_("Opening…"), lambda _p: stations.load_set_up(path), show)
 
 
 class Station(QWidget):
     def __init__(self, window: "Window", set_up: stations.SetUp, folder: Path) -> None:
         super().__init__()
         self._tasks, self._set_up, self._folder = window.tasks, set_up, folder
-        self._body, self._problem = Slot(), Remark("caution")
+        self._body = Slot()
         self._close = button(_("Close the station"), window.show_entrance, "quiet", "x")
-        heading = row(Glyph("compass", 24), (label(set_up.school, "title"), 1), (self._problem, 2), self._close)
+        heading = row(Glyph("compass", 24), (label(set_up.school, "title"), 1), self._close)
         self.setLayout(sheet_layout(heading, self._body))
         self._next_student()
 
@@ -75,6 +77,7 @@ class Station(QWidget):
         form = QuestionForm(self._set_up.questions, {}, False, self._set_up.scale, chosen)
         form.answered.connect(answered)
         form.talk_wanted.connect(talk_wanted)
+        form.retry_wanted.connect(lambda: self._write(sheet))
         form.finished.connect(lambda: self._write(sheet, thank_in=chosen))
         self._body.put(form)
         form.take_focus()
@@ -83,16 +86,17 @@ class Station(QWidget):
         """The whole sheet each time, so one failed write loses nothing. Thanks come only once it is safely there."""
         sealed = stations.seal(sheet, self._set_up)
 
-        def written(_result: None) -> None:
-            self._problem.say("")
-            if thank_in:
+        def tried(error: RumboError | None) -> None:
+            if isinstance(form := self._body.content, QuestionForm):
+                form.show_saving(error)
+            if thank_in and not error:
                 self._thank(thank_in)
 
         self._tasks.run(
             _("Saving…") if thank_in else "",
             lambda _p: stations.write_sheet(self._folder, sheet.id, sealed),
-            written,
-            lambda error: self._problem.say(say(error.message)),
+            tried,
+            tried,
         )
 
     def _thank(self, chosen: Language) -> None:

@@ -1,19 +1,31 @@
 """Coming back: the passphrase or the recovery key, then who is working."""
 
+import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QComboBox
 
-from engine.messages import Progress, RumboError
+from engine.messages import Progress, RumboError, message
+from engine.store.place import backups_beside
 from gui.pages.entrance import Entrance, NewPassphrase
-from gui.widgets.basics import STRETCH, button, label, row
+from gui.widgets.basics import STRETCH, Item, button, label, row
 from gui.widgets.inputs import captioned, text_field
-from gui.words import _
+from gui.words import _, say
 
 if TYPE_CHECKING:
     from engine.school import School
     from gui.window import Window
+
+
+class Blocked(Entrance):
+    """In place of the first screen, while another Rumbo has the school or its folder cannot be used."""
+
+    def __init__(self, window: "Window", cause: RumboError) -> None:
+        super().__init__(window)
+        again = button(_("Try again"), window.show_entrance, "primary")
+        actions = row(again, button(_("Close"), window.close), STRETCH, self.station_button())
+        self.lay_out(_("The school cannot be opened here"), label(say(cause.message)), actions, first=again, width=600)
 
 
 class Unlock(Entrance):
@@ -82,44 +94,60 @@ class Recover(Entrance):
 
 
 class Restore(Entrance):
-    def __init__(self, window: "Window", backup: Path) -> None:
+    """Without a `backup`, it takes the newest whole one on this computer."""
+
+    def __init__(self, window: "Window", backup: Path | None = None) -> None:
+        from engine.store.backups import listed
+
         super().__init__(window)
         self._backup = backup
         self._passphrase, self._key = text_field(_("Passphrase"), secret=True), text_field(_("Recovery key"))
         self._passphrase.returnPressed.connect(self._restore)
-        aside = [
-            label(_("The data now on this computer is moved aside, not deleted."), "caution")
-        ] * window.folder.exists()
+        back = button(_("Back"), window.show_entrance, "quiet")
+        another = button(_("Choose another backup…"), self.choose_backup, "quiet")
+        if backup:
+            which = backup.name
+        elif newest := max(listed(backups_beside(window.folder)), default=None):
+            which = _("The newest backup is from {date}, {time}.", **_when(newest))
+        else:
+            none = label(say(message("no_whole_backup")))
+            self.lay_out(_("Restore a backup"), none, row(back, STRETCH, another), first=another)
+            return
+        aside: list[Item] = [label(_("The data now on this computer is moved aside, not deleted."), "caution")]
         self.lay_out(
             _("Restore a backup"),
-            *(label(backup.name, "muted"), *aside),
+            *(label(which), *(aside if window.folder.exists() else [])),
             captioned(self._passphrase, _("The one in use when the backup was made.")),
             captioned(
                 self._key, _("Only if that passphrase is forgotten. The one typed above then becomes the new one.")
             ),
             self.problem,
-            row(
-                button(_("Back"), window.show_entrance, "quiet"),
-                STRETCH,
-                button(_("Restore"), self._restore, "primary"),
-            ),
+            row(back, STRETCH, another, button(_("Restore"), self._restore, "primary")),
             first=self._passphrase,
         )
 
     def _restore(self) -> None:
-        from engine.school import School
+        window, backup, secrets = self.main_window, self._backup, (self._passphrase.text(), self._key.text().strip())
 
-        window, secrets = self.main_window, (self._passphrase.text(), self._key.text().strip())
-        window.tasks.run(
-            _("Opening…"),
-            lambda _p: School.restore(self._backup, window.folder, *secrets),
-            lambda school: window.show_screen(PickStaff(window, school)),
-            self.refuse,
-        )
+        def restore(progress: Progress) -> tuple["School", str]:
+            from engine.school import School
+
+            if backup:
+                return School.restore(backup, window.folder, *secrets), ""
+            school, back_to = School.mend(window.folder, *secrets)
+            if back_to is None:
+                return school, _("Only the key file had to be restored. No work was lost.")
+            return school, _("Restored the backup of {date}, {time}. Enter any later work again.", **_when(back_to))
+
+        window.tasks.run(_("Opening…"), restore, lambda done: window.show_screen(PickStaff(window, *done)), self.refuse)
+
+
+def _when(made: datetime.datetime) -> dict[str, object]:
+    return {"date": made.date(), "time": f"{made:%H:%M}"}
 
 
 class PickStaff(Entrance):
-    def __init__(self, window: "Window", school: "School") -> None:
+    def __init__(self, window: "Window", school: "School", news: str = "") -> None:
         super().__init__(window)
         self._school = school
         self._name = QComboBox(editable=True)
@@ -130,6 +158,7 @@ class PickStaff(Entrance):
         typed.returnPressed.connect(self._enter)
         self.lay_out(
             _("Who is working?"),
+            *([label(news, "notice")] if news else []),
             captioned(self._name, _("Pick your name, or type it if you are new.")),
             self.problem,
             row(button(_("Continue"), self._enter, "primary"), STRETCH),

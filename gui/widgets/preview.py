@@ -2,20 +2,20 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtCore import QBuffer, QByteArray, QMarginsF, QPoint, QRect, QSize, Qt
 from PySide6.QtGui import QPageSize, QPainter
 from PySide6.QtPdf import QPdfDocument
 from PySide6.QtPdfWidgets import QPdfView
-from PySide6.QtPrintSupport import QPrintDialog, QPrinter
+from PySide6.QtPrintSupport import QPrintDialog, QPrinter, QPrinterInfo
 from PySide6.QtWidgets import QDialog, QWidget
 
-from engine.messages import Cancelled, Progress, RumboError
+from engine.messages import Cancelled, Message, Progress, RumboError, message
 from gui import theme
 from gui.widgets.basics import STRETCH, button, column, label, row
-from gui.widgets.dialogs import ask_where_to_save
-from gui.words import _, plural
+from gui.widgets.dialogs import ask_where_to_save, confirm
+from gui.words import _, plural, say
 
 if TYPE_CHECKING:
     from gui.window import Window
@@ -69,7 +69,35 @@ def print_pdf(pdf: bytes, printer: QPrinter, progress: Progress) -> None:
         printer.abort()
         raise
     finally:
-        painter.end()
+        ended = painter.end()
+    if not ended or printer.printerState() == QPrinter.PrinterState.Error:
+        raise RumboError("print_failed")
+
+
+class Handout(NamedTuple):
+    """It outlives its preview, so that pages which a printer refuses can still be saved."""
+
+    window: "Window"
+    title: str
+    pdf: bytes
+    name: str
+    students: Sequence[int]
+
+    def save(self, asker: QWidget) -> bool:
+        if path := ask_where_to_save(asker, self.name):
+            self.window.save(path, lambda _p: self.pdf, self.title, self.students)
+        return bool(path)
+
+    def print(self, printer: QPrinter) -> None:
+        window, work = self.window, partial(print_pdf, self.pdf, printer)
+
+        def failed(error: RumboError) -> None:
+            if error.message.code == "print_failed":
+                _offer_pdf(window, error.message, partial(self.save, window))
+            else:
+                window.show_error(error)
+
+        window.hand_out("printed", self.title, self.students, work, _("Sent to the printer"), failed)
 
 
 class Preview(QDialog):
@@ -79,7 +107,7 @@ class Preview(QDialog):
         super().__init__(window)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(title)
-        self._window, self._pdf, self._name, self._students = window, pdf, name, students
+        self._handout = Handout(window, title, pdf, name, students)
         self.document = open_pdf(pdf)
         self.document.setParent(self)
         view = QPdfView(self)
@@ -103,13 +131,14 @@ class Preview(QDialog):
         return extra
 
     def _save(self) -> None:
-        window, pdf = self._window, self._pdf
-        if path := ask_where_to_save(self, self._name):
+        if self._handout.save(self):
             self.accept()
-            window.save(path, lambda _p: pdf, self.windowTitle(), self._students)
 
     def _print(self) -> None:
-        window, pdf, printer = self._window, self._pdf, QPrinter(QPrinter.PrinterMode.HighResolution)
+        if not QPrinterInfo.availablePrinterNames():
+            _offer_pdf(self, message("no_printer"), self._save)
+            return
+        printer = QPrinter(QPrinter.PrinterMode.HighResolution)
         printer.setDocName("Rumbo")  # print queues are public, so no student's name
         printer.setPageSize(QPageSize(self.document.pagePointSize(0), QPageSize.Unit.Point))
         printer.setPageMargins(QMarginsF())
@@ -117,5 +146,8 @@ class Preview(QDialog):
         dialog.setMinMax(1, self.document.pageCount())
         if dialog.exec():
             self.accept()
-            work = partial(print_pdf, pdf, printer)
-            window.hand_out("printed", self.windowTitle(), self._students, work, _("Sent to the printer"))
+            self._handout.print(printer)
+
+
+def _offer_pdf(parent: QWidget, cause: Message, save: Callable[[], object]) -> None:
+    confirm(parent, _("The pages were not printed"), say(cause), _("Save as PDF…"), save)

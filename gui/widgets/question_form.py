@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QKeyEvent
 from PySide6.QtWidgets import QButtonGroup, QCheckBox, QFrame, QProgressBar, QRadioButton, QStackedWidget, QWidget
 
 from engine.fields import is_mark
@@ -12,8 +12,9 @@ from engine.messages import RumboError
 from engine.questionnaire import SECTIONS, TALK, Question
 from engine.scales import Scale
 from gui import theme
-from gui.widgets.basics import STRETCH, Item, Remark, button, column, label, row, scrolling
+from gui.widgets.basics import STRETCH, Item, Remark, button, column, label, panel, row, scrolling
 from gui.widgets.inputs import text_field, typed_number
+from gui.words import say
 
 SKIPPED = 0
 
@@ -91,6 +92,7 @@ class QuestionForm(QWidget):
     answered = Signal(object, object)
     talk_wanted = Signal(bool)
     finished = Signal()
+    retry_wanted = Signal()
 
     def __init__(
         self,
@@ -117,16 +119,30 @@ class QuestionForm(QWidget):
         self._back = button(_("Back"), lambda: self._turn(-1), glyph="arrow-left")
         self._next = button(_("Next"), lambda: self._turn(1), "primary")
         self._finish = button(_("Finish"), lambda: self._turn(1), "primary", "check")
-        saved = label(_("Each answer is saved as it is given. Any question may be skipped."), "small")
+        self._saved = label(_("Each answer is saved as it is given. Any question may be skipped."), "small")
         talk = QCheckBox(_(TALK))
         talk.setChecked(wants_to_talk)
         talk.toggled.connect(self.talk_wanted)
-        footer = row((column(talk, saved, gap=0), 1), self._back, self._next, self._finish)
-        self.setLayout(column(row(self._title, STRETCH, self._count), self._bar, (self._screens, 1), footer))
+        footer = row((column(talk, self._saved, gap=0), 1), self._back, self._next, self._finish)
+        self._cause = label(role="caution")
+        self._unsaved = panel(row((self._cause, 1), button(_("Try again"), self.retry_wanted.emit)))
+        self._unsaved.hide()
+        heading = row(self._title, STRETCH, self._count)
+        self.setLayout(column(heading, self._bar, (self._screens, 1), self._unsaved, footer))
         self._show(0)
 
     def take_focus(self) -> None:
         self._rows_in_view()[0].take_focus()
+
+    def show_saving(self, error: RumboError | None) -> None:
+        """After each attempt to save. The warning is for the student, and its cause is for staff."""
+        if error:
+            warning = self._language.text("Your answers are not saved yet. Please call a member of staff.")
+            self._cause.setText(text := f"{warning}\n{say(error.message)}")
+            if self._unsaved.isHidden():
+                QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, text))
+        self._unsaved.setVisible(bool(error))
+        self._saved.setVisible(not error)
 
     def _rows_of(self, domain: str) -> list[QuestionRow]:
         return [each for each in self.rows if each.question.domain == domain]

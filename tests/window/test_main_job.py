@@ -4,7 +4,7 @@ from openpyxl import load_workbook
 from pypdfium2 import PdfDocument
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
-from PySide6.QtPrintSupport import QPrintDialog, QPrinter
+from PySide6.QtPrintSupport import QPrintDialog, QPrinter, QPrinterInfo
 from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QApplication, QComboBox, QLabel, QLineEdit, QTableView
 
 from engine.questionnaire import QUESTIONS
@@ -120,6 +120,7 @@ def test_a_class_is_printed_saved_a_file_each_and_exported(user, tmp_path, monke
         return True
 
     monkeypatch.setattr(QPrintDialog, "exec", print_to_file)
+    monkeypatch.setattr(QPrinterInfo, "availablePrinterNames", lambda: ["Office"])
     user.import_list(tmp_path / "list.csv", LIST)
     user.pick("Group", "8A")
     user.click("Reports…")

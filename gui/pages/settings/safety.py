@@ -73,7 +73,8 @@ def _choose_place(session: Session) -> None:
 
 
 def _back_up(session: Session) -> None:
-    session.change(_("Backing up…"), lambda _p: session.school.privacy.back_up())
+    privacy, window = session.school.privacy, session.window
+    session.change(_("Backing up…"), lambda _p: privacy.back_up(), lambda _r: window.backed_up.emit())
 
 
 def _change_passphrase(session: Session) -> None:
