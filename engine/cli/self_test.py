@@ -1,22 +1,28 @@
-"""`rumbo self-test`: imports, trains, assesses and prints on invented students, to prove an installation."""
+"""Proves an installation on invented students. Each library and shipped file is used at least once."""
 
 import datetime
 import io
 import tempfile
-from argparse import Namespace
-from collections.abc import Iterator
+import traceback
+import warnings
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import numpy as np
 from pypdfium2 import PdfDocument
+from python_calamine import CalamineWorkbook
 from xlsxwriter import Workbook
 
+from engine.cli import self_test_methods as methods
 from engine.cli.console import LANGUAGE
 from engine.importing.reading import read_files
 from engine.invented import SCALE, Students
-from engine.messages import RumboError
+from engine.language import LANGUAGES, Language
+from engine.messages import RumboError, message
 from engine.methods.registry import DEFAULT
+from engine.networks.child import one_child
 from engine.reports.model_card import model_card_pdf
+from engine.reports.result_list import results_workbook
 from engine.reports.student_report import report_pdf
 from engine.reports.template import template_workbook
 from engine.reports.wording import Wording
@@ -24,49 +30,88 @@ from engine.school import School
 from engine.settings import Settings, Term
 from engine.store.keys import new_recovery_key
 
+Step = Callable[[Path], bool]  # given a scratch folder, says whether it worked
+
 _ = LANGUAGE.text
 STUDENTS = 500
 TERM = Term(2026, 1)
 
 
-def run(arguments: Namespace) -> None:
-    with tempfile.TemporaryDirectory(prefix="rumbo-self-test-") as folder:
-        for step, worked in _steps(Path(folder)):
+def run_steps(further: Mapping[str, Step]) -> None:
+    """`further` are the window's, since the engine never imports Qt."""
+    year = _SchoolYear()
+    steps: dict[str, Step] = {
+        _("read a workbook"): year.read,
+        _("store and assess"): year.store,
+        _("train a model"): year.train,
+        _("print reports"): year.print_and_export,
+        _("back up and restore"): year.restore,
+        _("speak each language"): _languages,
+        _("train every method"): methods.every_method,
+        _("train a network"): methods.networks,
+        _("learn from histories"): methods.histories,
+        **further,
+    }
+    quiet = warnings.catch_warnings(action="ignore")  # such as of slow convergence
+    with tempfile.TemporaryDirectory(prefix="rumbo-self-test-") as folder, quiet, one_child():
+        for name, step in steps.items():
+            try:
+                worked = step(Path(folder))
+            except Exception:
+                traceback.print_exc()  # every student here is invented
+                worked = False
             if not worked:
-                raise RumboError("self_test_failed", step=step)
-            print(_("OK: {step}", step=step), flush=True)
+                raise RumboError("self_test_failed", step=name)
+            print(_("OK: {step}", step=name), flush=True)
 
 
-def _invented_workbook(wording: Wording) -> bytes:
-    students = Students.invent(STUDENTS, np.random.default_rng(0))
-    roster = students.live_a_term().with_columns({"outcome": students.end_the_year()})
-    content = io.BytesIO()
-    with Workbook(content, {"in_memory": True}) as book:
-        sheet = book.add_worksheet()
-        for at, (key, column) in enumerate(roster.columns.items()):
-            sheet.write_column(0, at, [wording.label(key), *column.tolist()])
-    return content.getvalue()
+class _SchoolYear:
+    """Each step goes on from the one before."""
+
+    def __init__(self) -> None:
+        self._settings, self._passphrase = Settings("Rumbo", SCALE, invented=True), new_recovery_key()
+        self._wording = Wording(LANGUAGE, self._settings)
+
+    def read(self, folder: Path) -> bool:
+        students = Students.invent(STUDENTS, np.random.default_rng(0))
+        roster = students.live_a_term().with_columns({"outcome": students.end_the_year()})
+        with Workbook(folder / "list.xlsx", {"in_memory": True}) as book:
+            sheet = book.add_worksheet()
+            for at, (key, column) in enumerate(roster.columns.items()):
+                sheet.write_column(0, at, [self._wording.label(key), *column.tolist()])
+        self._roster = read_files([folder / "list.xlsx"], SCALE).roster
+        return self._roster.size == STUDENTS and bool(template_workbook(SCALE, LANGUAGE))
+
+    def store(self, folder: Path) -> bool:
+        self._school = school = School.create(
+            folder / "workspace", self._settings, self._passphrase, new_recovery_key()
+        )
+        school.import_list(school.match(self._roster), TERM, source="list.xlsx", as_of=datetime.date.today())
+        return {row.risk for row in school.rows(TERM)} == {"high", "low"}
+
+    def train(self, folder: Path) -> bool:
+        school = self._school
+        self._model = model = school.models.train_on_outcomes(DEFAULT)
+        school.models.activate("risk", school.models.add(model))
+        self._cases = school.cases(TERM, [row.student for row in school.rows(TERM)[:5]])
+        return model.card.auc.value > methods.LEAST_AUC and all(c.result.model == model.version for c in self._cases)
+
+    def print_and_export(self, folder: Path) -> bool:
+        reports, card = report_pdf(self._cases, self._wording), model_card_pdf(self._model, LANGUAGE)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(results_workbook(self._cases, self._wording)))
+        cells = {cell for row in book.get_sheet_by_index(0).to_python() for cell in row}
+        exported = all(case.name in cells for case in self._cases)
+        return exported and len(PdfDocument(reports)) == len(self._cases) and len(PdfDocument(card)) > 0
+
+    def restore(self, folder: Path) -> bool:
+        self._school.privacy.back_up()
+        (backup,) = self._school.privacy.places()[0].iterdir()
+        return School.restore(backup, folder / "restored", self._passphrase).rows(TERM) == self._school.rows(TERM)
 
 
-def _steps(folder: Path) -> Iterator[tuple[str, bool]]:
-    settings, passphrase = Settings("Rumbo", SCALE, invented=True), new_recovery_key()
-    wording = Wording(LANGUAGE, settings)
-    (folder / "list.xlsx").write_bytes(_invented_workbook(wording))
-    roster = read_files([folder / "list.xlsx"], SCALE).roster
-    yield _("read a workbook"), roster.size == STUDENTS and bool(template_workbook(SCALE, LANGUAGE))
-
-    school = School.create(folder / "workspace", settings, passphrase, new_recovery_key())
-    school.import_list(school.match(roster), TERM, source="list.xlsx", as_of=datetime.date.today())
-    rows = School.open(folder / "workspace", passphrase).rows(TERM)
-    yield _("store and assess"), {row.risk for row in rows} == {"high", "low"}
-
-    model = school.models.train_on_outcomes(DEFAULT)
-    school.models.activate("risk", school.models.add(model))
-    cases = school.cases(TERM, [row.student for row in rows[:5]])
-    yield _("train a model"), model.card.auc.value > 0.6 and all(case.result.model == model.version for case in cases)
-
-    network = school.models.train_on_outcomes("dnn")
-    yield _("train a network"), network.card.auc.value > 0.6
-
-    pages = [len(PdfDocument(pdf)) for pdf in (report_pdf(cases, wording), model_card_pdf(model, LANGUAGE))]
-    yield _("print reports"), pages[0] == len(cases) and pages[1] > 0
+def _languages(folder: Path) -> bool:
+    """A missing catalogue or locale would fall back without a word."""
+    languages = [Language(code) for code in LANGUAGES]
+    sentences = {language.say(message("self_test_failed", step="")) for language in languages}
+    dates = {language.date(datetime.date(2026, 1, 1)) for language in languages}
+    return len(sentences) == len(dates) == len(LANGUAGES) and Language("es", "MX").number(0.5) == "0.5"

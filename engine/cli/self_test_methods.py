@@ -1,0 +1,75 @@
+"""The self-test's steps that learn: every method on a small table, with each library that one of them calls."""
+
+from pathlib import Path
+
+import duckdb
+import numpy as np
+from safetensors.numpy import save
+
+from engine.behaviour.training import train_classes
+from engine.comparison.imputation import imputed
+from engine.comparison.plan import IMPUTATIONS, RESAMPLINGS
+from engine.comparison.resampling import resampled
+from engine.evaluation.metrics import auc
+from engine.fringe.backbones import Backbone, Conv, Pool
+from engine.fringe.weights import expected_shapes
+from engine.history import invented
+from engine.history.findings import Options
+from engine.history.reading import read_histories
+from engine.history.training import train
+from engine.invented import SCALE, invented_roster
+from engine.messages import RumboError, no_progress
+from engine.methods.fringe import FringeVgg16
+from engine.methods.learner import Learner
+from engine.methods.registry import METHODS, PRETRAINED, method_named
+from engine.roster import Numbers
+
+ROWS = 200
+LEAST_AUC = 0.6
+
+
+def _table(seed: int) -> tuple[Numbers, Numbers]:
+    """With some chance in it, so that a network soon stops improving."""
+    first, second, other, chance = np.random.default_rng(seed).normal(size=(4, ROWS))
+    return np.column_stack([first, second, other]), (first - second + chance > 0.8).astype(float)
+
+
+def _learns(learner: Learner) -> bool:
+    matrix, left = _table(1)
+    return auc(left, learner.fit(*_table(0)).decision_function(matrix)).value > LEAST_AUC
+
+
+def every_method(folder: Path) -> bool:
+    for name in METHODS:
+        try:
+            if name not in PRETRAINED and not _learns(method_named(name)()):
+                raise RumboError("self_test_failed", step=name)
+        except RumboError as error:
+            if error.message.code != "catboost_missing":  # the one optional method
+                raise
+    matrix, left = _table(0)
+    gappy = np.where(matrix > 1.5, np.nan, matrix)
+    filled = all(np.isfinite(imputed(kind, gappy, gappy, (), 0, no_progress)).all() for kind in IMPUTATIONS)
+    return filled and all(resampled(kind, matrix, left, (), 0)[1].sum() > left.sum() for kind in RESAMPLINGS)
+
+
+def networks(folder: Path) -> bool:
+    """The behaviour classifier, and transfer learning from a tiny network, since no pretrained one is shipped."""
+    transfer, random = FringeVgg16(weights=str(folder / "tiny.safetensors")), np.random.default_rng(0)
+    transfer.backbone = tiny = Backbone(
+        "tiny", "", [Pool("max", 2, 2), Conv("only", "", 32, (16, 16), padded=False)], 32
+    )
+    Path(transfer.weights).write_bytes(save({name: random.normal(size=s) for name, s in expected_shapes(tiny).items()}))
+    confusion = np.array(train_classes(invented_roster(ROWS), SCALE).card.confusion)
+    return _learns(transfer) and confusion.trace() > confusion.sum() / len(confusion)
+
+
+def histories(folder: Path) -> bool:
+    """Through Parquet, which only DuckDB reads, and with Optuna's search."""
+    years, path = list(invented.System(900, 5, all_levels=True).each_year()), folder / "years.parquet"
+    keys = ("student_id", "year", "level", "average", "attendance")
+    table = {key: np.concatenate([year[key] for year in years]) for key in keys}
+    with duckdb.connect() as connection:
+        connection.register("years", table).table("years").write_parquet(str(path))
+    model = train(read_histories([path], invented.SCALE).ledger, invented.SCALE, Options(tune="tpe"))
+    return model.card.auc.value > LEAST_AUC and [trial.name for trial in model.findings.trials] == ["tpe"]
