@@ -81,7 +81,7 @@ def test_a_failing_or_absent_method_loses_no_other_result(rumbo, school_file, tm
     monkeypatch.delitem(sys.modules, "engine.methods.cat_boost", raising=False)
     methods = [word for name in ("svm", "catboost", "logistic", "tree") for word in ("--method", name)]
     code, said, _ = rumbo("compare", school_file, *OUTCOME, *methods, "--out", out := tmp_path / "found.json")
-    found = json.loads(out.read_text())
+    found = json.loads(out.read_bytes())
     assert (code, found["seeds"]) == (0, 5)
     assert {result["method"] for result in found["methods"]} == {"default", "logistic", "tree"}
     assert [failure["code"] for failure in found["failures"]] == ["method_failed", "catboost_missing"]
@@ -149,5 +149,5 @@ def test_a_stored_method_assesses_with_reasons(rumbo, school_file, tmp_path, met
 def test_the_forest_reaches_its_papers_auc_on_real_students(rumbo, real_data, tmp_path):
     table, out = real_data / "tasks" / "portalegre_year1.csv", tmp_path / "found.json"
     rumbo("compare", table, "--outcome", "left", "--left", "yes", "--quick", "--method", "forest", "--out", out)
-    (forest,) = (result for result in json.loads(out.read_text())["methods"] if result["method"] == "forest")
+    (forest,) = (result for result in json.loads(out.read_bytes())["methods"] if result["method"] == "forest")
     assert 0.91 <= forest["metrics"]["roc_auc"]["value"] < 0.94
