@@ -6,15 +6,17 @@ from pathlib import Path
 import numpy as np
 
 import models
-from engine.invented import SCALE, Students
+from engine.fields import MARK, OWN
+from engine.invented import SCALE, SUBJECTS, TRANSPORT, Students
 from engine.language import Language
 from engine.messages import Progress, no_progress
 from engine.methods.model_file import load_model
 from engine.reports.wording import Wording
 from engine.results import Plan
+from engine.roster import Roster
 from engine.school import School
 from engine.settings import Settings, Term
-from engine.store.keys import new_recovery_key
+from engine.store.keys import new_data_key, new_recovery_key
 
 PASSPHRASE = "demo school"
 STUDENTS = 600
@@ -26,10 +28,12 @@ def create_demo(folder: Path, words: Language, progress: Progress = no_progress)
     school = School.create(
         folder, Settings(words.text("Invented School"), SCALE, invented=True), PASSPHRASE, new_recovery_key()
     )
+    # Someone may import a real list here. The passphrase is public, so the key file must not hold the real key.
+    school.workspace.keys.set_passphrase(new_data_key(), PASSPHRASE)
     school.enter(words.text("Demo counsellor"))
     students = Students.invent(STUDENTS, np.random.default_rng(SEED))
     for done, term in enumerate(TERMS, 1):
-        roster = students.live_a_term().with_columns(students.answer(share=0.8))
+        roster = _translated(students.live_a_term(), words).with_columns(students.answer(share=0.8))
         if term.number == 2:
             outcomes = students.end_the_year()
             roster = roster.with_columns({"outcome": outcomes})
@@ -41,6 +45,20 @@ def create_demo(folder: Path, words: Language, progress: Progress = no_progress)
     for path in sorted((models.FOLDER / "demo").glob("*.rumbo")):
         school.models.add(load_model(path))
     return school
+
+
+def _translated(roster: Roster, words: Language) -> Roster:
+    """A school's own headers and values are shown as they are, so the demo must bring them in the reader's language."""
+    _ = words.text
+    # Not plain "Language" or "History", which the window uses in other senses.
+    subjects = [_("Mathematics"), _("Literature"), _("Science"), _("World history"), _("English"), _("Arts")]
+    keys = {MARK + subject: MARK + name for subject, name in zip(SUBJECTS, subjects, strict=True)}
+    keys[TRANSPORT] = OWN + _("Transport")
+    values = {"female": _("female"), "male": _("male"), "Long bus ride": _("Long bus ride"), "Nearby": _("Nearby")}
+    texts = {key: np.array([values[each] for each in roster.texts(key)], dtype=object) for key in ("sex", TRANSPORT)}
+    return Roster(
+        roster.size, {keys.get(key, key): column for key, column in roster.with_columns(texts).columns.items()}
+    )
 
 
 def _follow_up(school: School, words: Language) -> None:

@@ -12,6 +12,7 @@ from engine.scales import Scale
 
 SCALE = Scale(0, 10, 6)
 SUBJECTS = ("Mathematics", "Language", "Science", "History", "English", "Arts")
+TRANSPORT = OWN + "Transport"
 FIRST_LEVEL, LAST_LEVEL = 7, 12
 
 
@@ -44,7 +45,7 @@ class Students:
             ],
             "sex": sexes,
             "group": random.choice(list("ABC"), count).tolist(),
-            OWN + "Transport": np.where(hardship + random.normal(size=count) > 0.8, "Long bus ride", "Nearby").tolist(),
+            TRANSPORT: np.where(hardship + random.normal(size=count) > 0.8, "Long bus ride", "Nearby").tolist(),
         }
         return cls(
             random,

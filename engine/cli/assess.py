@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from engine.cli.console import LANGUAGE, note, show_progress
+from engine.cli.problems import note_problems
 from engine.fields import is_mark
 from engine.files import write_whole
 from engine.importing.reading import Choices, read_files
@@ -21,7 +22,6 @@ from engine.text import shortened
 
 _ = LANGUAGE.text
 TABLE_ROWS = 25
-PROBLEMS_SHOWN = 50
 
 
 def run(arguments: Namespace) -> None:
@@ -51,10 +51,7 @@ def run(arguments: Namespace) -> None:
         cause = [LANGUAGE.say(problem.message) for problem in reading.problems[:1]]
         headers = [column.header for column in reading.columns[:12]]
         raise RumboError("no_usable_column", headers=headers, cause="".join(cause))
-    for problem in reading.problems[:PROBLEMS_SHOWN]:
-        note(f"{LANGUAGE.say(problem.where)}: {LANGUAGE.say(problem.message)}")
-    if len(reading.problems) > PROBLEMS_SHOWN:
-        note(_("{count} more problems; `rumbo read` lists them.", count=len(reading.problems) - PROBLEMS_SHOWN))
+    note_problems(reading)
     write_results(
         cases, Wording(LANGUAGE, Settings(arguments.school, scale, arguments.paper)), arguments.out, arguments.reports
     )

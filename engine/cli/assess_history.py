@@ -10,7 +10,7 @@ from pathlib import Path
 from engine.assessment import assess
 from engine.cli.assess import write_results
 from engine.cli.console import LANGUAGE, note, show_progress
-from engine.cli.train_files import note_problems
+from engine.cli.problems import note_problems
 from engine.features.cohort import Cohort, fit_cohort
 from engine.features.derived import complete
 from engine.files import write_whole

@@ -3,7 +3,8 @@
 from argparse import Namespace
 
 from engine.cli.console import LANGUAGE, show_progress
-from engine.cli.train_files import check_output, headers_of, note_problems, print_lines, read_outcomes
+from engine.cli.problems import note_problems
+from engine.cli.train_files import check_output, headers_of, print_lines, read_outcomes
 from engine.comparison.plan import Options, Plan
 from engine.files import write_whole
 from engine.messages import RumboError, part_of

@@ -5,11 +5,11 @@ from argparse import Namespace
 from msgspec.structs import replace
 
 from engine.cli.console import LANGUAGE, show_progress
+from engine.cli.problems import note_problems
 from engine.cli.train_files import (
     check_output,
     headers_of,
     later_meanings,
-    note_problems,
     print_lines,
     read_outcomes,
 )
@@ -21,6 +21,7 @@ from engine.methods.model_file import encode_model, load_model, purpose_of
 from engine.methods.registry import require_storable
 from engine.methods.trained import TrainedModel
 from engine.reports.model_card import card_content, model_card_pdf
+from engine.settings import Settings
 
 NETWORKS = ("dnn", "dnn-paper")
 
@@ -78,7 +79,7 @@ def _train_on_outcomes(arguments: Namespace) -> None:
     model = replace(model, meanings=later_meanings(reading, {outcome, *ignore, *leaks}))
     write_whole(arguments.out, encode_model(model))
     if arguments.card:
-        write_whole(arguments.card, model_card_pdf(model, LANGUAGE, arguments.paper, arguments.school))
+        write_whole(arguments.card, model_card_pdf(model, LANGUAGE, Settings(arguments.school, paper=arguments.paper)))
     note_problems(reading)
     _print_summary(model)
 

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from engine.cli.console import LANGUAGE, note
 from engine.fields import is_identity, is_protected
 from engine.importing.findings import Column
 from engine.importing.reading import Choices, Reading, read_files
@@ -15,7 +14,6 @@ from engine.methods.reading import is_place
 from engine.roster import Numbers, Roster
 from engine.training.outcomes import left_from_column
 
-PROBLEMS_SHOWN = 20
 HEADERS_SHOWN = 15
 
 
@@ -65,13 +63,6 @@ def later_meanings(reading: Reading, unused: set[str]) -> dict[str, str]:
     """A later file is read without the unused columns, so that nothing is worked out from them."""
     dropped = {key for key in unused if not (is_identity(key) or is_place(key) or is_protected(key))}
     return reading.meanings | {column.header: "ignore" for column in reading.columns if column.key in dropped}
-
-
-def note_problems(reading: Reading) -> None:
-    for problem in reading.problems[:PROBLEMS_SHOWN]:
-        note(f"{LANGUAGE.say(problem.where)}: {LANGUAGE.say(problem.message)}")
-    if (unshown := len(reading.problems) - PROBLEMS_SHOWN) > 0:
-        note(LANGUAGE.text("{count} more problems; `rumbo read` lists them.", count=unshown))
 
 
 def print_lines(lines: Iterable[str]) -> None:

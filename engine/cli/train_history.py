@@ -5,7 +5,8 @@ from argparse import Namespace
 from msgspec.structs import replace
 
 from engine.cli.console import LANGUAGE, note, show_progress
-from engine.cli.train_files import headers_of, key_of, note_problems, print_lines
+from engine.cli.problems import note_problems
+from engine.cli.train_files import headers_of, key_of, print_lines
 from engine.evaluation.thresholds import Rule
 from engine.files import write_whole
 from engine.history.findings import Options
@@ -14,6 +15,7 @@ from engine.messages import RumboError, part_of
 from engine.methods.model_file import encode_model, load_model
 from engine.methods.registry import DEFAULT
 from engine.reports.history_card import history_card_pdf, summary_lines
+from engine.settings import Settings
 
 
 def train_history(arguments: Namespace, rule: Rule) -> None:
@@ -43,7 +45,9 @@ def train_history(arguments: Namespace, rule: Rule) -> None:
     model = replace(model, meanings=reading.meanings)
     write_whole(arguments.out, encode_model(model))
     if arguments.card:
-        write_whole(arguments.card, history_card_pdf(model, LANGUAGE, arguments.paper, arguments.school))
+        write_whole(
+            arguments.card, history_card_pdf(model, LANGUAGE, Settings(arguments.school, paper=arguments.paper))
+        )
     note_problems(reading)
     for notice in histories.notices:
         note(LANGUAGE.say(notice))

@@ -5,7 +5,8 @@ from argparse import Namespace
 from msgspec.structs import replace
 
 from engine.cli.console import LANGUAGE, note, show_progress
-from engine.cli.train_files import headers_of, key_of, later_meanings, note_problems, print_lines
+from engine.cli.problems import note_problems
+from engine.cli.train_files import headers_of, key_of, later_meanings, print_lines
 from engine.fields import is_mark
 from engine.files import write_whole
 from engine.importing.reading import Choices, Reading, read_files

@@ -1,12 +1,10 @@
 """The psycho-academic network, learning real outcomes."""
 
-from scipy.special import logit
-
 from engine.messages import Progress
 from engine.methods.learner import Learner
 from engine.methods.scorer import Scorer
 from engine.methods.stored_curves import Curve, Curves
-from engine.networks.design import learn_features
+from engine.networks.design import base_log_odds, learn_features
 from engine.networks.fitting import fit_network
 from engine.networks.recipe import FOR_OUTCOMES, PAPER
 from engine.roster import Numbers
@@ -18,8 +16,7 @@ class Dnn(Learner):
     def learn(self, matrix: Numbers, left: Numbers, progress: Progress) -> Scorer:
         progress(0)
         # Balanced weights teach the network that half leave; the real rate is added back.
-        rate = float(logit((left.sum() + 0.5) / (len(left) + 1)))
-        base = Curves(rate, [Curve([0.0], [0.0], 0.0)] * matrix.shape[1])
+        base = Curves(base_log_odds(left), [Curve([0.0], [0.0], 0.0)] * matrix.shape[1])
         if not (features := learn_features(matrix, self.categorical)):
             return Scorer([(1.0, base)])
         network = fit_network(features, matrix, left, self.recipe, self.seed, progress).network

@@ -85,7 +85,12 @@ def paint_tree(found: Comparison, words: ComparisonWords, figure: Figure, colour
 
     for place, node in nodes.items():
         x, y = centre(place)
-        share = _("{count} records, {share} left", count=node.rows, share=words.percent(node.left_share))
+        share = words.language.plural(
+            "{count} record, {share} left",
+            "{count} records, {share} left",
+            node.rows,
+            share=words.percent(node.left_share),
+        )
         asked = [textwrap.fill(words.question(node.question), BOX_LETTERS)] if node.question else []
         edge = colours.warning if node.left_share > nodes[1].left_share else colours.accent
         box = {"boxstyle": "round,pad=0.45", "facecolor": "none", "edgecolor": edge}

@@ -1,18 +1,14 @@
 """A comparison of methods as blocks, for the window and for paper, and as JSON."""
 
 from functools import partial
-from typing import get_args
 
 import msgspec
 
 from engine.comparison.findings import RECALLS, Comparison, GroupResult, MethodResult
-from engine.evaluation.card import Why
 from engine.language import Language
-from engine.messages import message
 from engine.reports.comparison_charts import drawing, paint_curves, paint_differences, paint_tree
 from engine.reports.comparison_words import ComparisonWords
 from engine.reports.document import Block, Break, Chart, Grid, Heading, Text, Title, document_pdf
-from engine.reports.model_words import FEW_LEAVERS
 from engine.settings import Settings
 from engine.training.rivals import LEAST_USEFUL_AUC
 
@@ -30,7 +26,7 @@ def comparison_json(found: Comparison, language: Language) -> bytes:
 
 
 def comparison_pdf(found: Comparison, settings: Settings, language: Language) -> bytes:
-    report, title = ComparisonReport(found, language), language.text("Comparison of methods")
+    report, title = ComparisonReport(found, language, settings), language.text("Comparison of methods")
     blocks: list[Block] = [Title(report.verdict_title()), *map(Text, [report.verdict(), *report.notices()])]
     # New pages, so that no heading is parted from its table.
     blocks += [*report.summary(), Break(), *report.figures(), *report.charts()]
@@ -39,8 +35,8 @@ def comparison_pdf(found: Comparison, settings: Settings, language: Language) ->
 
 
 class ComparisonReport:
-    def __init__(self, found: Comparison, language: Language) -> None:
-        self.found, self.language, self.words = found, language, ComparisonWords(language)
+    def __init__(self, found: Comparison, language: Language, settings: Settings | None = None) -> None:
+        self.found, self.language, self.words = found, language, ComparisonWords(language, settings)
 
     def verdict_title(self) -> str:
         return self.language.text("Which method suits these records?")
@@ -63,14 +59,7 @@ class ComparisonReport:
             _("{method} has no result. {why}", method=words.method(failure.method), why=failure.why)
             for failure in found.failures
         ]
-        if found.kept:
-            names = words.labels(found.kept)
-            lines.append(
-                _("These figures are too good if a column that you kept records the outcome: {names}.", names=names)
-            )
-        if found.tested_leavers < FEW_LEAVERS:
-            lines.append(_("Only {count} leavers were tested, so these figures are rough.", count=found.tested_leavers))
-        return lines
+        return lines + words.cautions(found.kept, found.tested_leavers)
 
     def ranking(self) -> Grid:
         _, words = self.language.text, self.words
@@ -119,12 +108,7 @@ class ComparisonReport:
             lines.append(_("The test is {year}; the methods learned from earlier years.", year=str(found.test_year)))
         if options := self.words.options(found.options):
             lines.append(_("Applied to every method, inside its training rows: {names}.", names=options))
-        by_reason = {why: [entry for entry in found.left_out if entry.why == why] for why in get_args(Why)}
-        return [" ".join(lines)] + [
-            self.language.say(message(f"left_out_{why}", names=self.words.labels(entries)))
-            for why, entries in by_reason.items()
-            if entries
-        ]
+        return [" ".join(lines), *self.words.left_out(found.left_out)]
 
     def figures(self) -> list[Block]:
         _ = self.language.text
@@ -158,7 +142,7 @@ class ComparisonReport:
         margin = max(figure.high - figure.value, figure.value - figure.low)
         mark = " ↑" if lead and lead.low > 0 else " ↓" if lead and lead.high < 0 else ""
         if name not in SCORES:
-            share = self.language.text("{number}%", number=self.language.fixed(100 * figure.value, 1))
+            share = self.language.text("{percent}%", percent=self.language.fixed(100 * figure.value, 1))
             return f"{share} ± {self.language.fixed(100 * margin, 1)}{mark}"
         return f"{self.words.figure(figure.value)} ± {self.words.figure(margin)}{mark}"
 

@@ -1,7 +1,6 @@
 """What a history model's card has beyond the usual: GM, stability, results by level and school, and its options."""
 
 import io
-from typing import Literal
 
 from engine.history.findings import Counts, Part, Trial
 from engine.history.model import HistoryModel
@@ -58,9 +57,7 @@ def summary_lines(model: HistoryModel, language: Language) -> list[str]:
     return [*lines, content.influences, *content.left_out, content.made_by]
 
 
-def history_card_pdf(
-    model: HistoryModel, language: Language, paper: Literal["a4", "letter"] = "a4", school: str = ""
-) -> bytes:
+def history_card_pdf(model: HistoryModel, language: Language, settings: Settings) -> bytes:
     """The usual card, followed by the findings."""
     from pypdfium2 import PdfDocument
 
@@ -73,8 +70,8 @@ def history_card_pdf(
         Figures([(language.number(count), name) for count, name in figures]),
         *findings_blocks(model, language),
     ]
-    card, content = PdfDocument(model_card_pdf(model, language, paper, school)), io.BytesIO()
-    card.import_pages(PdfDocument(document_pdf(title, blocks, Settings(school, model.scale, paper), language)))
+    card, content = PdfDocument(model_card_pdf(model, language, settings)), io.BytesIO()
+    card.import_pages(PdfDocument(document_pdf(title, blocks, settings, language)))
     card.save(content)
     return content.getvalue()
 

@@ -63,10 +63,16 @@ class HistoryOverview:
             sureness = _("Likely {low} to {high}.", low=ends[0], high=ends[1])
         else:
             headline = _("No clear change")
-            sureness = _("Likely from {low} leavers fewer to {high} more.", low=-low, high=high)
-        detail = _(
-            "As things are, about {expected} of these {students} students are expected not to come back.",
-            expected=round(found.expected),
+            sureness = self.language.plural(
+                "Likely from {count} leaver fewer to {high} more.",
+                "Likely from {count} leavers fewer to {high} more.",
+                -low,
+                high=high,
+            )
+        detail = self.language.plural(
+            "As things are, about {count} of these {students} students is expected not to come back.",
+            "As things are, about {count} of these {students} students are expected not to come back.",
+            round(found.expected),
             students=found.students,
         )
         return headline, f"{sureness} {detail}"
@@ -114,7 +120,8 @@ def type_blocks(model: HistoryModel, past: Roster, language: Language, progress:
         return [heading, Text(language.say(error.message))]
     names = [_("No clear type"), *(_("Type {number}", number=each.number) for each in found.types)]
     lines = [
-        _(
+        language.plural(
+            "{type}, {count} leaver ({share}). Typically: {traits}.",
             "{type}, {count} leavers ({share}). Typically: {traits}.",
             type=names[each.number],
             count=each.students,

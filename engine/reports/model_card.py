@@ -1,15 +1,15 @@
 """A trained model's card in plain words. The Models page, the command line and the PDF all show this one wording."""
 
-from typing import TYPE_CHECKING, get_args
+from typing import TYPE_CHECKING
 
 import msgspec
 
-from engine.evaluation.card import Estimate, Rival, Why, share_of
+from engine.evaluation.card import Estimate, Rival, share_of
 from engine.evaluation.fairness import error_rates
 from engine.evaluation.thresholds import Capacity, Catch
 from engine.language import Language
-from engine.messages import message
 from engine.reports.model_words import ModelWords, fairness_finding, notices
+from engine.settings import Settings
 
 if TYPE_CHECKING:
     from engine.methods.trained import TrainedModel
@@ -49,22 +49,22 @@ class CardContent(msgspec.Struct, frozen=True):
     made_by: str
 
 
-def card_content(model: "TrainedModel", language: Language) -> CardContent:
-    return _Writer(model, language).content()
+def card_content(model: "TrainedModel", language: Language, settings: Settings | None = None) -> CardContent:
+    return _Writer(model, ModelWords(language, settings)).content()
 
 
-def model_card_pdf(model: "TrainedModel", language: Language, paper: str = "a4", school: str = "") -> bytes:
+def model_card_pdf(model: "TrainedModel", language: Language, settings: Settings | None = None) -> bytes:
     # Here, because matplotlib is slow to import and the words alone do not need it.
     from engine.reports.model_charts import CHARTS, drawn_chart
     from engine.reports.pdf import render
 
-    _ = language.text
+    _, settings = language.text, settings or Settings()
     shown = {name: chart for name, chart in CHARTS.items() if chart.applies(model.card)}
     page = {
-        "paper": paper,
+        "paper": settings.paper,
         "language": language.code[:2],
-        "school": school,
-        "card": card_content(model, language),
+        "school": settings.school,
+        "card": card_content(model, language, settings),
         "charts": [
             {"file": f"{name}.svg", "title": _(chart.title), "caption": _(chart.caption), "wide": chart.wide}
             for name, chart in shown.items()
@@ -78,14 +78,14 @@ def model_card_pdf(model: "TrainedModel", language: Language, paper: str = "a4",
             "charts": _("In more depth"),
         },
     }
-    return render("model_card.typ", page, {f"{name}.svg": drawn_chart(name, model, language) for name in shown})
+    images = {f"{name}.svg": drawn_chart(name, model, language, settings=settings) for name in shown}
+    return render("model_card.typ", page, images)
 
 
 class _Writer:
-    def __init__(self, model: "TrainedModel", language: Language) -> None:
+    def __init__(self, model: "TrainedModel", words: ModelWords) -> None:
         self.model, self.card, self.point = model, model.card, model.point
-        self.language, self.text = language, language.text
-        self.words = ModelWords(language)
+        self.words, self.language, self.text = words, words.language, words.language.text
 
     def content(self) -> CardContent:
         _, card = self.text, self.card
@@ -95,13 +95,17 @@ class _Writer:
             notices=notices(card, self.point, self.words),
             figures=self.figures(),
             threshold=self.threshold(),
-            comparison_title=_("With the same list size, {count} students", count=self.point.flagged),
+            comparison_title=self.language.plural(
+                "With the same list size, {count} student",
+                "With the same list size, {count} students",
+                self.point.flagged,
+            ),
             comparison_headers=[_("Picked by"), _("Leavers found"), _("Of 10 flagged, left"), _("Missed"), _("AUC")],
             comparison=self.comparison(),
             comparison_notes=[note for rival in card.rivals for note in self.rival_notes(rival)],
             testing=self.testing(),
             influences=_("It goes most by {names}.", names=self.words.labels(card.influences[:MOST_INFLUENCES])),
-            left_out=self.left_out(),
+            left_out=self.words.left_out(card.left_out),
             fairness=fairness_finding(card, self.point, self.words),
             group_headers=[_("Group"), _("Students"), _("Stayers flagged"), _("Leavers missed")],
             groups=[
@@ -181,10 +185,11 @@ class _Writer:
             self.words.percent_with_interval(share_of(leavers - caught, leavers)),
             fixed(auc.value, 3),
         ]
-        sentence = self.text(
-            "{name}, with a list of that size: {theirs} leavers found, against this model's {ours} (AUC {auc}).",
+        sentence = self.language.plural(
+            "{name}, with a list of that size: {count} leaver found, against this model's {ours} (AUC {auc}).",
+            "{name}, with a list of that size: {count} leavers found, against this model's {ours} (AUC {auc}).",
+            round(caught),
             name=name,
-            theirs=round(caught),
             ours=self.point.caught,
             auc=cells[-1],
         )
@@ -241,11 +246,3 @@ class _Writer:
             "precision": self.language.fixed(card.average_precision, 3),
         }
         return [*lines, _("Brier score {brier}, average precision {precision}. Ranges are 95% intervals.", **scores)]
-
-    def left_out(self) -> list[str]:
-        by_reason = {why: [entry for entry in self.card.left_out if entry.why == why] for why in get_args(Why)}
-        return [
-            self.language.say(message(f"left_out_{why}", names=self.words.labels(entries)))
-            for why, entries in by_reason.items()
-            if entries
-        ]

@@ -11,11 +11,14 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from engine.evaluation.card import Band, Card, Estimate, share_of
 from engine.evaluation.fairness import error_rates
+from engine.fringe.stored import FringeNetwork
 from engine.language import Language
 from engine.methods.trained import TrainedModel
+from engine.networks.stored import Network
 from engine.reports.charts import LIGHT, Colours, chart_style, drawn
 from engine.reports.model_words import ModelWords
 from engine.roster import Numbers
+from engine.settings import Settings
 from engine.text import shortened
 
 NARROW, WIDE = (3.3, 2.45), (6.85, 3.0)  # inches
@@ -25,10 +28,10 @@ MOST_INFLUENCES, MOST_GROUPS = 10, 24
 class _Painter:
     """Lines differ in dash and points in shape, so that colour is never the only signal."""
 
-    def __init__(self, figure: Figure, model: TrainedModel, language: Language, colours: Colours) -> None:
+    def __init__(self, figure: Figure, model: TrainedModel, words: ModelWords, colours: Colours) -> None:
         self.axes: Axes = figure.add_subplot()
         self.figure, self.model, self.card, self.colours = figure, model, model.card, colours
-        self.language, self.text, self.words = language, language.text, ModelWords(language)
+        self.language, self.text, self.words = words.language, words.language.text, words
         self.leavers, self.stayers = self.card.tested_leavers, self.card.tested - self.card.tested_leavers
         self.caught = np.array([point.caught for point in self.card.points])
         self.flagged = np.array([point.flagged for point in self.card.points])
@@ -106,7 +109,9 @@ class _Painter:
         self.axes.axvline(0, color=colours.muted, lw=0.8)
         self.axes.margins(x=0.08)
         self.axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: self.language.number(round(value, 6) + 0)))
-        self.axes.set_xlabel(_("Lowers the risk  ←  SHAP value, in log-odds  →  raises it"))
+        is_network = any(isinstance(part, Network | FringeNetwork) for _weight, part in self.model.scorer.parts)
+        method = "DeepLIFT" if is_network else "SHAP"
+        self.axes.set_xlabel(_("Lowers the risk  ←  {method} value, in log-odds  →  raises it", method=method))
 
     def groups(self) -> None:
         _, rates = self.text, error_rates(self.card, self.model.point)[:MOST_GROUPS]
@@ -195,16 +200,18 @@ CHARTS = {
 }
 
 
-def chart_figure(name: str, model: TrainedModel, language: Language, colours: Colours = LIGHT) -> Figure:
-    """One of `CHARTS`, on a clear background. Draw it inside `chart_style`, with the same colours."""
+def drawn_chart(
+    name: str,
+    model: TrainedModel,
+    language: Language,
+    colours: Colours = LIGHT,
+    kind: str = "svg",
+    dpi: float = 96,
+    *,
+    settings: Settings | None = None,
+) -> bytes:
+    """One of `CHARTS`, on a clear background."""
     with chart_style(colours):
         figure = Figure(figsize=WIDE if CHARTS[name].wide else NARROW)
-        CHARTS[name].paint(_Painter(figure, model, language, colours))
-    return figure
-
-
-def drawn_chart(
-    name: str, model: TrainedModel, language: Language, colours: Colours = LIGHT, kind: str = "svg", dpi: float = 96
-) -> bytes:
-    with chart_style(colours):
-        return drawn(chart_figure(name, model, language, colours), kind, dpi)
+        CHARTS[name].paint(_Painter(figure, model, ModelWords(language, settings), colours))
+        return drawn(figure, kind, dpi)

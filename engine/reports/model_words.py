@@ -1,11 +1,14 @@
 """The phrases that a model's card and charts share, and the warnings that go with its figures."""
 
 from collections.abc import Sequence
+from typing import get_args
 
-from engine.evaluation.card import Card, Estimate, Group, Influence, LeftOut, Point, share_of
+from engine.evaluation.card import Card, Estimate, Group, Influence, LeftOut, Point, Why, share_of
 from engine.evaluation.fairness import Disparity, disparities
-from engine.fields import is_protected
+from engine.fields import ANSWER, is_protected
 from engine.language import Language
+from engine.messages import message
+from engine.questionnaire import SCHOOLS_OWN
 from engine.reports.wording import Wording
 from engine.settings import Settings
 from engine.text import shortened
@@ -15,8 +18,14 @@ NOTABLE_DRIFT = 0.15  # of the share who left
 
 
 class ModelWords(Wording):
-    def __init__(self, language: Language) -> None:
-        super().__init__(language, Settings())
+    def __init__(self, language: Language, settings: Settings | None = None) -> None:
+        """A model knows a school's own question only by its key. The wording is in that school's `settings`."""
+        super().__init__(language, settings or Settings())
+
+    def label(self, key: str) -> str:
+        if key.startswith(ANSWER + SCHOOLS_OWN) and key.removeprefix(ANSWER) not in self.questions:
+            return self.language.text("A school's own question")
+        return super().label(key)
 
     def labels(self, entries: Sequence[LeftOut | Influence]) -> list[str]:
         return [shortened(getattr(entry, "header", "") or self.label(entry.key), 80) for entry in entries]
@@ -25,8 +34,33 @@ class ModelWords(Wording):
         label, value = shortened(self.label(group.key), 30), shortened(group.value, 30)
         return self.language.text("{label}: {value}", label=label, value=value)
 
-    def percent(self, share: float) -> str:
-        return self.language.text("{number}%", number=round(100 * share))
+    def left_out(self, entries: Sequence[LeftOut]) -> list[str]:
+        """A sentence for each reason why columns were left out."""
+        by_reason = {why: [entry for entry in entries if entry.why == why] for why in get_args(Why)}
+        return [self.left_out_for(why, each) for why, each in by_reason.items() if each]
+
+    def left_out_for(self, why: str, entries: Sequence[LeftOut]) -> str:
+        return self.language.say(message(f"left_out_{why}", names=self.labels(entries)))
+
+    def cautions(self, kept: Sequence[LeftOut], tested_leavers: int) -> list[str]:
+        """Why the figures of a test may mislead."""
+        found = []
+        if kept:
+            found.append(
+                self.language.text(
+                    "These figures are too good if a column that you kept records the outcome: {names}.",
+                    names=self.labels(kept),
+                )
+            )
+        if tested_leavers < FEW_LEAVERS:
+            found.append(
+                self.language.plural(
+                    "Only {count} leaver was tested, so these figures are rough.",
+                    "Only {count} leavers were tested, so these figures are rough.",
+                    tested_leavers,
+                )
+            )
+        return found
 
     def percent_with_interval(self, share: Estimate) -> str:
         return self.with_interval(self.percent(share.value), round(100 * share.low), round(100 * share.high))
@@ -38,15 +72,7 @@ class ModelWords(Wording):
 def notices(card: Card, point: Point, words: ModelWords) -> list[str]:
     _ = words.language.text
     found = [_disparity(gap, words) for gap in disparities(card, point) if is_protected(gap.group.key)]
-    if card.kept:
-        found.append(
-            _(
-                "These figures are too good if a column that you kept records the outcome: {names}.",
-                names=words.labels(card.kept),
-            )
-        )
-    if card.tested_leavers < FEW_LEAVERS:
-        found.append(_("Only {count} leavers were tested, so these figures are rough.", count=card.tested_leavers))
+    found += words.cautions(card.kept, card.tested_leavers)
     expected = sum(part.predicted * part.students for part in card.calibration) / card.tested
     actual = share_of(card.tested_leavers, card.tested)
     if not actual.low <= expected <= actual.high and abs(expected - actual.value) > NOTABLE_DRIFT * actual.value:

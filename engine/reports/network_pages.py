@@ -19,6 +19,7 @@ from engine.reports.wording import Wording
 from engine.results import Case, Note
 from engine.roster import Roster, Value
 from engine.scales import Scale
+from engine.settings import Settings
 
 MOST_BARS, MOST_POINTS = 10, 1500
 SCATTER_AXES = ("stress", "sleep_hours", "average", "study_hours")  # the first three that the school has
@@ -84,8 +85,8 @@ def strain_scatter(model: StrainModel, roster: Roster, scale: Scale | None, lang
     )
 
 
-def class_charts(model: ClassModel, language: Language) -> dict[str, Chart]:
-    _, words, card = language.text, ModelWords(language), model.card
+def class_charts(model: ClassModel, language: Language, settings: Settings | None = None) -> dict[str, Chart]:
+    _, words, card = language.text, ModelWords(language, settings), model.card
     questions = [(words.label(key), share) for key, share in card.importance.items()][:MOST_BARS]
     fates = {"kept": _("Kept"), "rescued": _("Rescued"), "dropped": _("Dropped")}
     variance = {

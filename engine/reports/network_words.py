@@ -7,11 +7,11 @@ from engine.behaviour.class_model import ClassModel
 from engine.evaluation.card import LeftOut
 from engine.fields import ANSWER
 from engine.language import Language
-from engine.messages import message
 from engine.networks.strain_model import MARKS, StrainModel
 from engine.questionnaire import QUESTIONS
 from engine.reports.model_words import ModelWords
 from engine.reports.wording import Figure
+from engine.settings import Settings
 
 FEW_TESTED = 50
 
@@ -65,8 +65,8 @@ def strain_summary(model: StrainModel, language: Language) -> Summary:
     )
 
 
-def class_summary(model: ClassModel, language: Language) -> Summary:
-    _, words, card = language.text, ModelWords(language), model.card
+def class_summary(model: ClassModel, language: Language, settings: Settings | None = None) -> Summary:
+    _, words, card = language.text, ModelWords(language, settings), model.card
     students = sum(card.counts[letter] for letter in model.letters)
     if card.questionnaire_only:
         lead = _("This network gives a class, A to D, from the questionnaire alone, before any marks exist.")
@@ -118,7 +118,7 @@ def domain_importance(model: ClassModel) -> dict[str, float]:
 
 
 def _exact_percent(share: float, language: Language) -> str:
-    return language.text("{number}%", number=language.number(100 * share, 1))
+    return language.text("{percent}%", percent=language.number(100 * share, 1))
 
 
 def _rough(tested: int, language: Language) -> list[str]:
@@ -139,4 +139,4 @@ def _left_out(entries: list[LeftOut], words: ModelWords) -> list[str]:
     grouped: dict[str, list[LeftOut]] = defaultdict(list)
     for entry in entries:
         grouped["class_copy" if entry.why in ("outcome_values", "outcome_gaps") else entry.why].append(entry)
-    return [words.language.say(message(f"left_out_{why}", names=words.labels(each))) for why, each in grouped.items()]
+    return [words.left_out_for(why, each) for why, each in grouped.items()]

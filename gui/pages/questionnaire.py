@@ -10,12 +10,12 @@ from engine.store.results import Row
 from gui import theme
 from gui.pages.sitting import Sitting
 from gui.pages.student.actions import add_student
-from gui.pages.surveying import collect, prepare_station, print_form
+from gui.pages.surveying import collect, prepare_station, print_consent, print_questionnaire
 from gui.session import Page, Session
 from gui.widgets.basics import STRETCH, Remark, button, card, column, empty_state, label, menu_button, panel, row
 from gui.widgets.inputs import search_field
 from gui.widgets.tables import Rows, Table
-from gui.words import _
+from gui.words import _, plural
 
 
 class _Names(Rows):
@@ -55,8 +55,8 @@ class QuestionnairePage(Page):
         )
         title = column(label(_("Questionnaire"), "title"), self._summary, gap=2)
         paper = {
-            _("Blank questionnaire…"): partial(print_form, session, "paper_questionnaire", _("Questionnaire")),
-            _("Consent form…"): partial(print_form, session, "consent_form", _("Consent form")),
+            _("Blank questionnaire…"): partial(print_questionnaire, session),
+            _("Consent form…"): partial(print_consent, session),
         }
         stations = {
             _("Prepare a folder for stations…"): partial(prepare_station, session),
@@ -99,7 +99,9 @@ class QuestionnairePage(Page):
     def _list(self, loaded: tuple[Listing, set[int]]) -> None:
         self._listing, self._names.answered = loaded
         counts = {"count": len(self._names.answered), "total": len(self._listing.rows)}
-        self._summary.setText(_("{count} of {total} have answered this term", **counts))
+        self._summary.setText(
+            plural("{count} of {total} has answered this term", "{count} of {total} have answered this term", **counts)
+        )
         self._show_rows()
 
     def _show_rows(self) -> None:

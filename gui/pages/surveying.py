@@ -1,12 +1,15 @@
 """Surveying many students at once: on paper, and at stations."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtWidgets import QComboBox
 
+from engine.language import Language
 from engine.listing import Filter, Listing
 from engine.reports.wording import Wording
 from engine.school_survey import Collection
+from engine.settings import Settings
 from gui.pages.student.actions import ask_language
 from gui.session import Session
 from gui.widgets.basics import STRETCH, column, label, row, scrolling
@@ -17,13 +20,21 @@ from gui.words import _
 MOST_TO_PLACE = 30
 
 
-def print_form(session: Session, form: str, title: str) -> None:
-    """`form` names a function of engine.reports.forms."""
+def print_questionnaire(session: Session) -> None:
+    from engine.reports.forms import paper_questionnaire
 
+    _print_form(session, _("Questionnaire"), paper_questionnaire)
+
+
+def print_consent(session: Session) -> None:
+    from engine.reports.forms import consent_form
+
+    _print_form(session, _("Consent form"), consent_form)
+
+
+def _print_form(session: Session, title: str, make: Callable[[Settings, Language], bytes]) -> None:
     def show(wording: Wording) -> None:
-        from engine.reports import forms
-
-        session.preview(title, lambda _p: getattr(forms, form)(wording.settings, wording.language))
+        session.preview(title, lambda _p: make(wording.settings, wording.language))
 
     ask_language(session, title, _("Which language do its readers prefer?"), show)
 

@@ -17,7 +17,7 @@ from gui.widgets.basics import STRETCH, Slot, button, column, empty_state, label
 from gui.widgets.blocks import show_blocks
 from gui.widgets.inputs import Choice, search_field
 from gui.widgets.tables import Rows, Table
-from gui.words import _, language
+from gui.words import _, language, plural
 
 OUTCOMES = FIELDS["outcome"].choices
 
@@ -74,7 +74,12 @@ class YearEndPage(Page):
         self._group.offer([(None, _("All groups")), *groups], self._group.value())
         counts = {"count": sum(each.outcome is not None for each in endings), "total": len(endings)}
         self._summary.setText(
-            _("{year}: {count} of {total} have an outcome", year=str(self.session.term.year), **counts)
+            plural(
+                "{year}: {count} of {total} has an outcome",
+                "{year}: {count} of {total} have an outcome",
+                year=str(self.session.term.year),
+                **counts,
+            )
         )
         self._review.put(scrolling(show_blocks(self.session.tasks, year_blocks(endings, self.session.wording))))
         self._show_rows()

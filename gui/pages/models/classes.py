@@ -53,9 +53,10 @@ def start_training(session: Session, added: Callable[[StoredModel], object]) -> 
 
 
 def view(session: Session, model: StoredModel) -> QWidget:
-    charts, tabs = class_charts(model, language()), QTabWidget()
+    settings = session.school.settings
+    charts, tabs = class_charts(model, language(), settings), QTabWidget()
     first = side_by_side(session, charts["f1"], charts["confusion"])
-    tabs.addTab(plain_words(class_summary(model, language()), "notice", first), _("In plain words"))
+    tabs.addTab(plain_words(class_summary(model, language(), settings), "notice", first), _("In plain words"))
     matter = [side_by_side(session, charts[name]) for name in ("questions", "domains") if name in charts]
     tabs.addTab(scrolling(column(*matter, STRETCH)), _("What it goes by"))
     unusual = live(session, partial(_unusual, session.school, session.term, session.wording), partial(_listed, session))

@@ -20,7 +20,8 @@ from gui.words import _, language
 
 
 def view(session: Session, found: Comparison, added: Callable[[StoredModel], object]) -> QWidget:
-    report, tabs, title = ComparisonReport(found, language()), QTabWidget(), _("Comparison of methods")
+    report = ComparisonReport(found, language(), session.school.settings)
+    tabs, title = QTabWidget(), _("Comparison of methods")
     notices = [label("\n".join(report.notices()), "caution")] if report.notices() else []
     summary = column(label(report.verdict(), "notice"), *notices, show_blocks(session.tasks, report.summary()))
     tabs.addTab(scrolling(summary), _("In plain words"))

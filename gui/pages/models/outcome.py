@@ -30,7 +30,7 @@ def view(session: Session, model: StoredModel) -> QWidget:
 
 def card_tabs(session: Session, model: StoredModel, printer: Callable[..., bytes]) -> QTabWidget:
     """For any TrainedModel. `printer` makes its card as a PDF."""
-    content, tabs = card_content(model, language()), QTabWidget()
+    content, tabs = card_content(model, language(), session.school.settings), QTabWidget()
     tabs.addTab(_plain_words(session, model, printer, content), _("In plain words"))
     tabs.addTab(_charts(session, model), _("In more depth"))
     groups = [grid_table(_("Errors by group"), Grid(content.group_headers, content.groups, [4, 2, 3, 3]))]
@@ -70,10 +70,8 @@ def _plain_words(session: Session, model: StoredModel, printer: Callable[..., by
 
 def _charts(session: Session, model: StoredModel) -> QWidget:
     def card_of(name: str) -> QWidget:
-        chart = CHARTS[name]
-        return chart_card(
-            session.tasks, Chart(_(chart.title), partial(drawn_chart, name, model, language()), _(chart.caption))
-        )
+        chart, draw = CHARTS[name], partial(drawn_chart, name, model, language(), settings=session.school.settings)
+        return chart_card(session.tasks, Chart(_(chart.title), draw, _(chart.caption)))
 
     shown = {name: chart.wide for name, chart in CHARTS.items() if chart.applies(model.card)}
     narrow = [(card_of(name), 1) for name, wide in shown.items() if not wide]
@@ -85,7 +83,7 @@ def _print_card(session: Session, model: StoredModel, printer: Callable[..., byt
     from gui.widgets.preview import preview
 
     settings = session.school.settings
-    preview(session.window, _("Model card"), lambda _p: printer(model, language(), settings.paper, settings.school))
+    preview(session.window, _("Model card"), lambda _p: printer(model, language(), settings))
 
 
 def _ask_threshold(session: Session, model: StoredModel) -> None:
