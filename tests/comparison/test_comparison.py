@@ -86,7 +86,7 @@ def test_a_failing_or_absent_method_loses_no_other_result(rumbo, school_file, tm
     assert {result["method"] for result in found["methods"]} == {"default", "logistic", "tree"}
     assert [failure["code"] for failure in found["failures"]] == ["method_failed", "catboost_missing"]
     assert "optional extra" in said
-    assert "student's value" not in said + out.read_text()
+    assert "student's value" not in said + out.read_text(encoding="utf-8")
     assert all(0.7 < result["metrics"]["roc_auc"]["value"] < 0.9 for result in found["methods"])
     assert {entry["header"] for entry in found["left_out"]} == {"Sex", "Withdrawal date"}
     assert [each["group"]["key"] for each in found["methods"][0]["groups"]] == ["sex", "sex"]
