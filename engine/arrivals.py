@@ -3,13 +3,14 @@
 import datetime
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
 from engine.features.derived import group_names, with_ages
 from engine.fields import NATIONAL_ID
-from engine.importing.linking import Links, id_keys, link
-from engine.lists import student_keys
+from engine.importing.linking import Links, link
+from engine.importing.people import id_keys
 from engine.messages import RumboError
 from engine.roster import Roster
 from engine.settings import Term
@@ -41,8 +42,9 @@ def entries_of(
 ) -> list[records.Entry]:
     """Creates the students who are new. A row goes to `term` unless the list gives its year or term."""
     rows = with_ages(arrival.roster, as_of).rows()
-    terms = [Term(int(row.pop("year", term.year)), int(row.pop("term", term.number))) for row in rows]
-    keys, matches = student_keys(arrival.roster), arrival.links.accepting(accepted).tolist()
+    term_of = cache(lambda year, number: Term(int(year), int(number)))
+    terms = [term_of(row.pop("year", term.year), row.pop("term", term.number)) for row in rows]
+    keys, matches = arrival.roster.student_numbers().tolist(), arrival.links.accepting(accepted).tolist()
     codes = arrival.known.texts("student_id")
     for row, found in zip(rows, matches, strict=True):
         # A list with national ids only must not replace a student's school code.

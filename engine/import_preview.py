@@ -7,7 +7,6 @@ from engine.arrivals import Arrival
 from engine.features.derived import complete
 from engine.importing.reading import Choices, Reading, read
 from engine.importing.sources import Source
-from engine.lists import student_keys
 from engine.messages import Message, Progress, RumboError, part_of
 from engine.roster import Roster
 from engine.school import School
@@ -19,7 +18,11 @@ class ImportPreview:
     completed: Roster  # with the averages and attendance that follow from the list
     arrival: Arrival | None
     refusal: Message | None  # why there is no arrival; a different meaning for a column may mend it
-    keys: list[object]
+
+    @property
+    def keys(self) -> list[int]:
+        """For each row, a number that one student's rows share."""
+        return self.reading.students.tolist()
 
     @property
     def can_be_assessed(self) -> bool:
@@ -29,9 +32,10 @@ class ImportPreview:
 
     def counts(self, accepted: Sequence[int]) -> tuple[int, int]:
         """How many students are new, and how many are already in the workspace."""
+        keys = self.keys
         matches = self.arrival.links.accepting(accepted).tolist() if self.arrival else []
-        known = {key for key, found in zip(self.keys, matches, strict=False) if found >= 0}
-        return len(set(self.keys)) - len(known), len(known)
+        known = {key for key, found in zip(keys, matches, strict=False) if found >= 0}
+        return len(set(keys)) - len(known), len(known)
 
 
 def preview_import(school: School, sources: Sequence[Source], choices: Choices, progress: Progress) -> ImportPreview:
@@ -42,4 +46,4 @@ def preview_import(school: School, sources: Sequence[Source], choices: Choices, 
         arrival = school.match(reading.roster)
     except RumboError as error:
         refusal = error.message
-    return ImportPreview(reading, complete(reading.roster, scale), arrival, refusal, student_keys(reading.roster))
+    return ImportPreview(reading, complete(reading.roster, scale), arrival, refusal)

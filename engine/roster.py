@@ -33,6 +33,7 @@ class Roster:
 
     size: int
     columns: dict[str, NDArray[Any]]
+    students: NDArray[np.integer] | None = None  # where a student may have several rows, a number that they share
 
     @classmethod
     def from_rows(cls, rows: Sequence[Mapping[str, Value | None]]) -> "Roster":
@@ -63,12 +64,16 @@ class Roster:
         columns = [self.numbers(key) for key in keys]
         return np.column_stack(columns) if columns else np.empty((self.size, 0))
 
+    def student_numbers(self) -> NDArray[np.integer]:
+        return np.arange(self.size) if self.students is None else self.students
+
     def keys_under(self, prefix: str) -> list[str]:
         return sorted(key for key in self.columns if key.startswith(prefix))
 
     def take(self, positions: Sequence[int] | NDArray[np.integer]) -> "Roster":
         index = np.asarray(positions, dtype=np.intp)
-        return Roster(len(index), {key: column[index] for key, column in self.columns.items()})
+        columns = {key: column[index] for key, column in self.columns.items()}
+        return Roster(len(index), columns, None if self.students is None else self.students[index])
 
     def with_columns(self, columns: Mapping[str, NDArray[Any]]) -> "Roster":
-        return Roster(self.size, {**self.columns, **columns})
+        return Roster(self.size, {**self.columns, **columns}, self.students)

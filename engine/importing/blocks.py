@@ -17,6 +17,7 @@ from engine.roster import Flags
 
 _MOST_HEADINGS = 300  # gaps after which a sheet is searched for another table
 _MOST_TURNED = 1000
+_MOST_COPIES = 50  # of a list, side by side
 
 
 @dataclass(eq=False)
@@ -33,19 +34,18 @@ class Block:
         return Address(self.file, self.sheet.name, *((column, row) if self.sheet.turned else (row, column)))
 
     def cells(self, column: int) -> Cells:
-        cells = self.sheet.columns[column]
-        codes = cells.codes.copy()
-        for (top, left), (bottom, _) in self.sheet.merged:
-            if left == column and self.heading.body_start <= top < len(codes):
-                codes[top : bottom + 1] = codes[top]
         rows = self.body.students
         if self.body.continued and self._is_stated_once(column):
             rows = np.maximum.accumulate(np.where(self._named, rows, rows[0]))
-        return Cells(cells.values, codes).take(rows)
+        if (tops := self.sheet.merged_down.get(column)) is not None:
+            rows = np.where(tops[rows] >= self.heading.body_start, tops[rows], rows)
+        return self.sheet.columns[column].take(rows)
 
     @cached_property
     def _named(self) -> Flags:
-        return np.logical_or.reduce([self.sheet.columns[at].filled[self.body.students] for at in self.heading.anchors])
+        return np.logical_or.reduce(
+            [self.sheet.columns[at].codes[self.body.students] != 0 for at in self.heading.anchors]
+        )
 
     def _is_stated_once(self, column: int) -> bool:
         return not self.sheet.columns[column].codes[self.body.students[~self._named]].any()
@@ -77,7 +77,7 @@ def find_blocks(file: str, sheet: Sheet) -> list[Block]:
     above = used[used < heading.body_start].tolist()
     ends = [*(min(later.rows) for later in headings[1:]), sheet.height]
     for heading, end in zip(headings, ends, strict=True):
-        rows = used[(used >= heading.body_start) & (used < end)]
+        rows = used[np.searchsorted(used, heading.body_start) : np.searchsorted(used, end)]
         body = find_body(sheet, heading, rows[~_repeats_heading(sheet, heading, rows)])
         if not blocks:
             body.unsure += [
@@ -85,7 +85,8 @@ def find_blocks(file: str, sheet: Sheet) -> list[Block]:
             ]
         notes = sorted(row for row in (*above, *body.skipped) if row not in heading.rows)
         blocks.append(Block(file, sheet, _without_empty(sheet, heading, body), body, _captioned(sheet, notes, body)))
-        above = [row for row in body.skipped if row > body.students.max(initial=0)]
+        last = body.students.max(initial=0)
+        above = [row for row in body.skipped if row > last]
     return blocks
 
 
@@ -129,7 +130,12 @@ def _side_by_side(sheet: Sheet, heading: Heading) -> list[Sheet]:
     written = {at: header.written for at, header in heading.headers.items() if header.written}
     texts, places = list(written.values()), list(written)
     width = next((at for at in range(1, len(texts)) if texts[at] == texts[0]), 0)
-    if width < 2 or not heading.anchors or texts != texts[:width] * (len(texts) // width):
+    if (
+        width < 2
+        or len(texts) > width * _MOST_COPIES
+        or not heading.anchors
+        or texts != texts[:width] * (len(texts) // width)
+    ):
         return []
     blank = Cells([""], np.zeros(sheet.height, np.int32))
     return [

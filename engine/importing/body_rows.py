@@ -4,11 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 import numpy as np
 
 from engine.importing.cells import Cell, Positions, Sheet, as_text
-from engine.importing.header_rows import Heading
+from engine.importing.header_rows import Heading, is_ruled
 from engine.importing.headers import NAMING, header_of
 from engine.importing.numbers import is_number
 from engine.importing.vocabulary import HEADERS, SUBJECTS, plain_words, word_set
@@ -22,6 +23,7 @@ _CLASS_NAME = re.compile(
 _NAME = re.compile(r"[^\d:_=@/]{1,80}")
 _LABEL = re.compile(r"([^\W\d]+(?: y secci[oó]n| y grupo)?)\s*:\s*")
 _CODE = re.compile(r"[^\s:\d]*\d[^\s:]*")
+_DIGITS, _LETTERS = re.compile(r"\d+"), re.compile(r"[^\W\d]+")
 _LAST_ROWS = 15
 
 
@@ -55,6 +57,7 @@ def captions(row: list[Cell]) -> Iterator[tuple[str, str]]:
             yield name, value
 
 
+@lru_cache(maxsize=1024)
 def _summary_words(cell: Cell) -> int:
     """How many words a label such as "Class average" has; 0 for anything else, such as the id STD001."""
     if not isinstance(cell, str) or len(cell) < 3 or _CODE.fullmatch(cell):
@@ -65,13 +68,14 @@ def _summary_words(cell: Cell) -> int:
     return len(words) if _SUMMARY.intersection(words) and set(words) <= _SUMMARY | _SUMMARY_REST else 0
 
 
+@lru_cache(maxsize=1024)
 def _is_note(cell: Cell) -> bool:
     text = as_text(cell)
     return re.search(r":( |$)|___", text) is not None or any(word in _NOTES for word in plain_words(text)[:1])
 
 
 def _shape(cell: Cell) -> str:
-    return re.sub(r"\d+", "9", re.sub(r"[^\W\d]+", "A", as_text(cell)))
+    return _DIGITS.sub("9", _LETTERS.sub("A", as_text(cell)))
 
 
 def _may_be_id(cell: Cell) -> bool:
@@ -121,13 +125,14 @@ class _Rows:
         return suspect
 
     def _labelled(self) -> Flags:
-        return np.logical_or.reduce([self.sheet.columns[at].where(_summary_words)[self.rows] for at in self.anchors])
+        columns = (self.sheet.columns[at].take(self.rows) for at in self.anchors)
+        return np.logical_or.reduce([cells.where(_summary_words) for cells in columns])
 
     def kind(self, index: int) -> str:
         """One of "student", "note", "nameless", "bare" (a name with little beside it) and "odd" (hardly a name)."""
         cells = self.sheet.row(self.rows[index])
         thin = bool(self.filled[index] <= self.usual // 2)
-        if not any(character.isalnum() for cell in cells for character in as_text(cell)):  # a ruled line
+        if is_ruled(cells):
             return "note"
         if not self.identified[index]:
             return self._unidentified_kind(index, [cell for cell in cells if cell != ""], thin)

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.importing.limits import check_extent
+from engine.importing.limits import check_extent, check_total
 from engine.roster import Flags
 
 Cell = str | float | datetime.date | datetime.time | datetime.timedelta  # "" where blank
@@ -22,6 +22,7 @@ Span = tuple[tuple[int, int], tuple[int, int]]  # the first and last (row, colum
 
 UNCALCULATED = "#UNCALCULATED"  # stands for a formula that was saved without its result
 _ROWS_AT_ONCE = 500
+_FEW = 20
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff\ud800-\udfff]|_x000D_")
 
 
@@ -87,10 +88,14 @@ class Cells:
 
     def take(self, rows: Positions) -> "Cells":
         codes = self.codes[rows]
-        used = np.bincount(codes, minlength=len(self.values)) > 0
-        used[0] = True
-        values = [self.values[code] for code in np.flatnonzero(used).tolist()]
-        return Cells(values, (np.cumsum(used, dtype=np.int32) - 1)[codes])
+        if len(codes) * _FEW < len(self.values):  # one of a sheet's many lists must not cost as much as the sheet
+            kept = np.union1d(codes, [0])
+            codes = np.searchsorted(kept, codes).astype(np.int32)
+        else:
+            used = np.bincount(codes, minlength=len(self.values)) > 0
+            used[0] = True
+            kept, codes = np.flatnonzero(used), (np.cumsum(used, dtype=np.int32) - 1)[codes]
+        return Cells([self.values[code] for code in kept.tolist()], codes)
 
     def changed(self, changes: Mapping[int, Cell]) -> "Cells":
         codes = self.codes.copy()
@@ -122,7 +127,25 @@ class Sheet:
         return len(self.columns[0].codes) if self.columns else 0
 
     def row(self, row: int) -> list[Cell]:
-        return [column[row] for column in self.columns]
+        return [column.values[column.codes[row]] for column in self.columns]
+
+    @cached_property
+    def merged_across(self) -> dict[int, list[tuple[int, int]]]:
+        """By row, the first and last column of each cell that is wider than one."""
+        spans = defaultdict(list)
+        for (top, left), (_, right) in self.merged:
+            if right > left:
+                spans[top].append((left, right))
+        return dict(spans)
+
+    @cached_property
+    def merged_down(self) -> dict[int, Positions]:
+        """For the columns that have a cell taller than one row, the row in which each row's cell starts."""
+        tops: dict[int, Positions] = defaultdict(lambda: np.arange(self.height))
+        for (top, left), (bottom, _) in self.merged:
+            if bottom > top:
+                tops[left][top : bottom + 1] = top
+        return dict(tops)
 
     def changed(self, changes: Mapping[tuple[int, int], Cell]) -> "Sheet":
         by_column: dict[int, dict[int, Cell]] = defaultdict(dict)
@@ -177,3 +200,13 @@ def build_sheet(
         if on_rows:
             on_rows(len(widths))
     return Sheet(name, [column.finished() for column in columns], widths=np.array(widths, np.int32))
+
+
+def gathered(file: str, sheets: Iterable[Sheet]) -> list[Sheet]:
+    """Stops as soon as the sheets together are past the limit."""
+    kept, cells = [], 0
+    for sheet in sheets:
+        cells += sheet.height * len(sheet.columns)
+        check_total(file, cells)
+        kept.append(sheet)
+    return kept

@@ -12,6 +12,8 @@ _TIME = re.compile(r"[t\s,]+(\d{1,2}):(\d\d)(?::(\d\d))?(?:\.\d+)?\s*(?:([ap])\.
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.]?(\d\d|\d(?=\D))[-/.]?(\d\d?)")
 _YEAR_LAST = re.compile(r"(\d\d?)[-/. ](\d\d?)[-/. ](\d{4}|\d\d)")
 _WITH_MONTH = re.compile(r"(?:(\d\d?)\D{1,6}?)?\b([a-z]{3})[a-z]*\W+(?:(\d\d?)\w{0,2}\W+)?(?:del? )?(\d{4}|\d\d)")
+_FIRST_YEAR = 1900
+_LONGEST = 100
 _SERIAL_START = datetime.datetime(1899, 12, 30)
 _SERIALS = (7_000, 80_000)  # Excel's day numbers for 1919 to 2119; a smaller number is likelier a year or an age
 _SCHOOL_YEAR = re.compile(r"(?<!\d)((?:19|20)\d\d)(?:\s*[-/–]\s*((?:19|20)?\d\d)(?!\d))?")
@@ -21,8 +23,8 @@ _TERM_WORDS = frozenset(["term", "semester", "partial", "period", "t", "p", "q",
 def moment_of(cell: Cell, order: str) -> datetime.datetime | None:
     """None if it is no date, or if the order is "unsure" and the day could be the month."""
     if isinstance(cell, datetime.date):
-        return datetime.datetime.fromisoformat(cell.isoformat())
-    text = folded(cell)
+        return datetime.datetime.fromisoformat(cell.isoformat()) if cell.year >= _FIRST_YEAR else None
+    text = folded(cell)[:_LONGEST]
     if re.fullmatch(r"\d{4,5}(?:\.\d+)?", text):
         return _SERIAL_START + datetime.timedelta(float(text)) if _SERIALS[0] < float(text) < _SERIALS[1] else None
     clock = _TIME.search(text)
@@ -36,7 +38,7 @@ def moment_of(cell: Cell, order: str) -> datetime.datetime | None:
     if clock and clock[4]:
         hour = hour % 12 + (12 if clock[4] == "p" else 0)
     try:
-        return datetime.datetime(year, month, day, hour, minute, second) if year >= 1900 else None
+        return datetime.datetime(year, month, day, hour, minute, second) if year >= _FIRST_YEAR else None
     except ValueError:
         return None
 

@@ -77,13 +77,19 @@ def _is_data(row: list[Cell], below: list[list[Cell]]) -> bool:
 
 def heading_at(sheet: Sheet, at: int) -> Heading:
     row = _texts(sheet, at)
-    if at + 1 < sheet.height and _is_second_row(row, _texts(sheet, at + 1)):
-        lower = _texts(sheet, at + 1)
+    below = at + 1 + (at + 1 < sheet.height and is_ruled(sheet.row(at + 1)))
+    if below < sheet.height and _is_second_row(row, lower := _texts(sheet, below)):
         upper = _spread(sheet, at, [bool(text) for text in lower])
-        return Heading((at, at + 1), _named(sheet, dict(enumerate(zip(lower, upper, strict=True)))), at + 2)
+        return Heading((at, below), _named(sheet, dict(enumerate(zip(lower, upper, strict=True)))), below + 1)
     banners = _banners(sheet, at - 1, row) if at else [""] * len(row)
     rows = (at - 1, at) if any(banners) else (at,)
     return Heading(rows, _named(sheet, dict(enumerate(zip(row, banners, strict=True)))), at + 1)
+
+
+def is_ruled(row: Sequence[Cell]) -> bool:
+    """Whether it has signs alone, such as a line of dashes or a unit."""
+    text = "".join(map(as_text, row))
+    return bool(text) and not any(map(str.isalnum, text))
 
 
 def _texts(sheet: Sheet, row: int) -> list[str]:
@@ -105,7 +111,7 @@ def _is_second_row(upper: list[str], lower: list[str]) -> bool:
 def _spread(sheet: Sheet, row: int, may_reach: list[bool]) -> list[str]:
     """A row in which each text also covers the blank cells after it: all that are merged, or all that it may reach."""
     texts = _texts(sheet, row)
-    spans = [(first[1], last[1]) for first, last in sheet.merged if first[0] == row and last[1] > first[1]]
+    spans = sheet.merged_across.get(row, [])
     for first, last in spans:
         for at in range(first + 1, min(last + 1, len(texts))):
             texts[at] = texts[first]

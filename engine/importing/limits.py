@@ -24,6 +24,15 @@ def check_extent(file: str, rows: int, columns: int) -> None:
         )
 
 
+def most_cells(filled: int) -> int:
+    return min(MOST_CELLS, max(MOST_CELLS_WHEN_SPARSE, 100 * filled))
+
+
+def check_total(file: str, cells: int, filled: int = MOST_CELLS) -> None:
+    if cells > most_cells(filled):
+        raise RumboError("import_too_many_sheets", file=file, most=most_cells(filled))
+
+
 def check_unpacked(file: str, size: int) -> None:
     if size > MOST_UNPACKED_BYTES:
         raise RumboError("import_unpacks_too_big", file=file, most=MOST_UNPACKED_BYTES // MEGABYTE)

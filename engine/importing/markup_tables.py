@@ -3,13 +3,14 @@
 from dataclasses import dataclass, field, replace
 from html.parser import HTMLParser
 
-from engine.importing.cells import Sheet, Span, build_sheet
-from engine.importing.limits import MOST_COLUMNS, check_extent
+from engine.importing.cells import Sheet, Span, build_sheet, gathered
+from engine.importing.limits import MOST_COLUMNS, check_extent, check_total
 from engine.messages import RumboError
 
 _ROWS = ("tr", "row")
 _CELLS = ("td", "th", "cell")
 _UNSEEN = ("script", "style", "comment", "sup")
+_LONGEST_CELL = 32_767  # as in Excel; a page that is laid out in one cell would be copied at every tag
 
 
 @dataclass
@@ -34,6 +35,7 @@ class _Tables(HTMLParser):
         self.open: list[_Grid] = []
         self.title = ""
         self.unseen = ""
+        self.tags = self.laid_out = 0  # rows and cells in all tables: one tag can stand for very many
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         tag = tag.rpartition(":")[2]
@@ -48,12 +50,18 @@ class _Tables(HTMLParser):
         elif self.open and tag in _ROWS:
             rows = self.open[-1].rows
             height = max(_whole(attributes, "index", 0), len(rows) + 1)
-            check_extent(self.file, height, 1)
-            rows += [[] for _ in range(height - len(rows))]
+            self._make_room(height - len(rows), height, 1)
+            rows += [[]] * (height - len(rows) - 1) + [[]]  # the skipped rows stay empty, so they can be one list
         elif self.open and tag in _CELLS:
             self._start_cell(self.open[-1], attributes)
         elif tag in ("br", "p", "div"):
             self.handle_data(" ")
+
+    def _make_room(self, added: int, rows: int, columns: int) -> None:
+        self.laid_out += added
+        self.tags += 1
+        check_extent(self.file, rows, columns)
+        check_total(self.file, self.laid_out, self.tags)
 
     def _start_cell(self, grid: _Grid, attributes: dict[str, str]) -> None:
         grid.rows = grid.rows or [[]]
@@ -63,7 +71,7 @@ class _Tables(HTMLParser):
             column += 1
         across = min(max(_whole(attributes, "colspan", _whole(attributes, "mergeacross", 0) + 1), 1), MOST_COLUMNS)
         down = max(_whole(attributes, "rowspan", _whole(attributes, "mergedown", 0) + 1), 1)
-        check_extent(self.file, row + 1, column + across)
+        self._make_room(column + across - len(cells), row + 1, column + across)
         cells += [""] * (column + across - len(cells))
         grid.in_cell = column
         if across > 1 or down > 1:
@@ -82,27 +90,30 @@ class _Tables(HTMLParser):
     def handle_data(self, data: str) -> None:
         if self.open and not self.unseen:
             grid = self.open[-1]
-            if grid.in_cell is not None and grid.in_cell < len(grid.rows[-1]):
-                grid.rows[-1][grid.in_cell] += data
+            at, cells = grid.in_cell, grid.rows[-1] if grid.rows else []
+            if at is not None and at < len(cells) and len(cells[at]) < _LONGEST_CELL:
+                cells[at] += data
 
 
 def markup_sheets(file: str, text: str) -> list[Sheet]:
     tables = _Tables(file)
     try:
         tables.feed(text)
-        tables.close()
-    except AssertionError as error:  # how the parser refuses a broken declaration
+    except (AssertionError, ValueError) as error:  # how the parser refuses a broken declaration or character code
         raise RumboError("import_damaged", file=file) from error
+    if tables.rawdata.count("<") > 1:  # a tag or comment that never ends has swallowed the rest
+        raise RumboError("import_damaged", file=file)
     if not tables.grids:
         raise RumboError("import_not_a_spreadsheet", file=file)
     if tables.open and not any(end in text[-200:].lower() for end in ("</html>", "</body>", "</table>")):
         raise RumboError("import_damaged", file=file)
     several = len(tables.grids) > 1
-    return [
+    sheets = (
         replace(
             build_sheet(file, grid.name or (f"Table {number}" if several else ""), grid.rows),
             merged=grid.merged,
             widths=None,
         )
         for number, grid in enumerate(tables.grids, 1)
-    ]
+    )
+    return gathered(file, sheets)

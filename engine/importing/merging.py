@@ -1,6 +1,7 @@
 """Joins the records of several tables into one row a student and term. Nothing is merged or dropped in silence."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,19 +12,28 @@ from engine.importing.cells import Positions, as_text
 from engine.importing.choices import Address, Choices
 from engine.importing.findings import Findings, Question
 from engine.importing.groups import by_period, first_rows, last_known, numbered, periods_of, stacked
-from engine.importing.linking import id_form, id_keys, link
+from engine.importing.limits import check_total
+from engine.importing.linking import link
+from engine.importing.people import Directory, id_form, id_keys
 from engine.importing.records import Records
 from engine.messages import Message, defined, message
 from engine.roster import Flags, Roster, is_known
 
 
-def merge(parts: Sequence[Records], choices: Choices, findings: Findings) -> tuple[Roster, Positions]:
-    """The roster, and the number of each row's student."""
+def merge(parts: Sequence[Records], choices: Choices, findings: Findings) -> Roster:
+    _check_gaps(parts)
     students = _link_tables(parts, choices.name_matches, findings) if len(parts) > 1 else parts[0].students
     roster = stacked([part.roster for part in parts])
     if students.max() + 1 < roster.size:
         roster, students = _Merger(parts, roster, students, findings).merged(choices.schools_apart)
-    return _with_student_ids(roster), students
+    return replace(_with_student_ids(roster), students=students)
+
+
+def _check_gaps(parts: Sequence[Records]) -> None:
+    """Every student gets every table's columns, so small tables that share few can fill the memory with blanks."""
+    width = len({key for part in parts for key in part.roster.columns})
+    blanks = sum(part.roster.size * (width - len(part.roster.columns)) for part in parts)
+    check_total(parts[-1].table.address().file, blanks)
 
 
 def _with_student_ids(roster: Roster) -> Roster:
@@ -42,7 +52,7 @@ def _people(roster: Roster, students: Positions) -> Roster:
 
 def _link_tables(parts: Sequence[Records], name_matches: Mapping[Address, bool], findings: Findings) -> Positions:
     """A student's number for every record of every table."""
-    known = _people(parts[0].roster, parts[0].students)
+    known = Directory(_people(parts[0].roster, parts[0].students))
     numbers = [parts[0].students]
     for part in parts[1:]:
         incoming = _people(part.roster, part.students)
@@ -50,7 +60,8 @@ def _link_tables(parts: Sequence[Records], name_matches: Mapping[Address, bool],
         new = np.flatnonzero(matches < 0)
         matches[new] = known.size + np.arange(len(new))
         numbers.append(matches[part.students])
-        known = _people(stacked([known, incoming]), np.concatenate([np.arange(known.size), matches]))
+        if part is not parts[-1]:
+            known.add(incoming, matches.tolist())
     tables_of = np.bincount(np.concatenate([np.unique(students) for students in numbers]))
     lists = [part for part in parts if not part.roster.keys_under(ANSWER)]
     for part, students in zip(parts, numbers, strict=True):
@@ -60,7 +71,7 @@ def _link_tables(parts: Sequence[Records], name_matches: Mapping[Address, bool],
 
 
 def _matches(
-    part: Records, incoming: Roster, known: Roster, name_matches: Mapping[Address, bool], findings: Findings
+    part: Records, incoming: Roster, known: Directory, name_matches: Mapping[Address, bool], findings: Findings
 ) -> Positions:
     links, firsts = link(incoming, known), first_rows(part.students)
     conflicts = links.conflicts

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -21,7 +22,11 @@ _LARGEST = 1e30  # no record holds more, and arithmetic on more could overflow
 
 
 def folded(cell: Cell) -> str:
-    return fold(as_text(cell))
+    """Folding would turn ², ½ or ① into plain digits, and 7² into 72."""
+    text = as_text(cell)
+    if not text.isascii():
+        text = "".join("\ufffd" if unicodedata.category(sign) == "No" else sign for sign in text)
+    return fold(text)
 
 
 def is_blank(cell: Cell) -> bool:
@@ -42,7 +47,7 @@ def number_of(cell: Cell, thousands: str = "") -> float:
     if thousands and thousands in cell and _ONE_GROUP.fullmatch(cell):
         return float(cell.replace(thousands, ""))
     if not _PLAIN.fullmatch(cell):
-        cell = _DECORATED.sub("", cell if cell.isascii() else fold(cell).replace("−", "-"))
+        cell = _DECORATED.sub("", cell if cell.isascii() else folded(cell).replace("−", "-"))
         if not _PLAIN.fullmatch(cell):
             grouped = _GROUPED.fullmatch(cell)
             return float(f"{grouped[1].replace(grouped[2], '')}.{grouped[3] or 0}") if grouped else math.nan
@@ -58,6 +63,11 @@ def may_hold_thousands(cell: Cell, sign: str) -> bool:
     return isinstance(cell, str) and sign in cell and _ONE_GROUP.fullmatch(cell) is not None
 
 
+def _bounded(numbers: list[float]) -> Numbers:
+    array = np.array(numbers)
+    return np.where(np.abs(array) < _LARGEST, array, np.nan)
+
+
 @dataclass(frozen=True, eq=False)
 class Profile:
     """A column, with each distinct value read as a number once."""
@@ -67,8 +77,10 @@ class Profile:
     @cached_property
     def numbers(self) -> Numbers:
         """One for each distinct value."""
-        numbers = np.array([value if type(value) is float else number_of(value) for value in self.cells.values])
-        return np.where(np.abs(numbers) < _LARGEST, numbers, np.nan)
+        return _bounded([value if type(value) is float else number_of(value) for value in self.cells.values])
+
+    def numbers_with(self, thousands: str) -> Numbers:
+        return _bounded([number_of(value, thousands) for value in self.cells.values])
 
     @cached_property
     def others(self) -> list[int]:

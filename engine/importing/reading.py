@@ -30,8 +30,11 @@ class Reading:
     problems: list[Problem]
     questions: list[Question]
     skipped: list[Address]  # rows that plainly hold no student, such as totals and signatures
-    students: Positions  # for each row of the roster: a number that one student's rows share
     sheets: set[Address]  # those that were read
+
+    @property
+    def students(self) -> Positions:
+        return self.roster.student_numbers()
 
     @property
     def sure_meanings(self) -> dict[str, str]:
@@ -57,15 +60,13 @@ def read(
         if not any(part.roster.size for part in records):
             raise RumboError("import_no_students", file=source.name)
         parts += [part for part in records if part.roster.size]
-    roster, students = merge(parts, choices, findings)
+    roster = merge(parts, choices, findings)
     if _lacks_days_held(roster):
         findings.report(parts[0].table.address(), message("days_without_total"))
     progress(1)
     sheets = {block.address(None) for part in parts for block in part.table.blocks}
     meanings = reader.remembered.settled
-    return Reading(
-        roster, findings.columns, meanings, findings.problems, findings.questions, findings.skipped, students, sheets
-    )
+    return Reading(roster, findings.columns, meanings, findings.problems, findings.questions, findings.skipped, sheets)
 
 
 def read_files(

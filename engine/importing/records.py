@@ -1,7 +1,8 @@
 """Puts a table's checked columns together as a roster, and finds which of its rows are the same student."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -17,11 +18,14 @@ from engine.importing.findings import Findings
 from engine.importing.groups import by_period, first_rows, last_known, mean_by, numbered, periods_of
 from engine.importing.headers import NAME_PARTS
 from engine.importing.limits import check_extent
-from engine.importing.linking import id_form, id_keys, link_within, name_form
+from engine.importing.linking import link_within
+from engine.importing.meanings import Meaning
 from engine.importing.numbers import folded
+from engine.importing.people import id_form, id_keys, name_form
 from engine.importing.tables import Table
+from engine.importing.values import limits_of
 from engine.importing.vocabulary import VALUES
-from engine.messages import message
+from engine.messages import Message, defined, message
 from engine.roster import Numbers, Roster, Texts, is_known
 
 # Columns only until a student's rows are put together.
@@ -63,7 +67,25 @@ def records_of(table: Table, columns: list[ReadColumn], findings: Findings) -> R
     if not roster.size:
         return records
     records = replace(records, students=_students(records, findings))
-    return _row_a_student(records, findings) if roster.columns.keys() & {_SUBJECT, _ITEM} else records
+    if roster.columns.keys() & {_SUBJECT, _ITEM}:
+        records = _row_a_student(records, findings)
+    for key in (*_TOTALS, "days_absent"):
+        records = _with_possible_total(records, key, findings)
+    return records
+
+
+def _with_possible_total(records: Records, key: str, findings: Findings) -> Records:
+    """Parts that are each possible may add up to more than is."""
+    totals, (_, highest) = records.roster.numbers(key), limits_of(Meaning(key), None)
+    if not (over := totals > highest).any():
+        return records
+
+    def describe(row: int) -> tuple[Address, Message]:
+        values = {"name": records.label(row), "field": defined(FIELDS[key].label), "value": float(totals[row])}
+        return records.address(row), message("total_too_high", **values, highest=highest)
+
+    findings.report_each(np.flatnonzero(over).tolist(), describe)
+    return replace(records, roster=records.roster.with_columns({key: np.where(over, np.nan, totals)}))
 
 
 def _joined(parts: list[Texts], between: str) -> Texts:
@@ -106,7 +128,7 @@ def _full_names(parts: list[Texts], named: dict[str, ReadColumn]) -> Texts:
     if "given_name" in named:
         return np.where(is_known(whole), whole, joined)
     pairs = zip(whole.tolist(), joined.tolist(), strict=True)
-    has_all = np.array([set(name_form(rest)) <= set(name_form(name)) for name, rest in pairs])
+    has_all = np.array([set(name_form(rest).split()) <= set(name_form(name).split()) for name, rest in pairs])
     return np.where(has_all, whole, _joined([whole, joined], " "))
 
 
@@ -161,20 +183,29 @@ def _students(records: Records, findings: Findings) -> Positions:
 
 
 def _by_name(records: Records, students: list[Any], findings: Findings) -> list[Any]:
-    """Rows without an id are one student if they have one name and group, but never twice in one subject and term."""
+    """Rows without an id are one student if they have one name, but never twice in one subject and term.
+
+    A name that is in two groups in one term belongs to two students, whom only the group tells apart.
+    """
     roster = records.roster
-    names, groups, subjects, items = (roster.texts(key) for key in ("name", "group", _SUBJECT, _ITEM))
-    periods = periods_of(roster)
-    seen: Counter[Any] = Counter()
+    names, groups, subjects, items = (roster.texts(key).tolist() for key in ("name", "group", _SUBJECT, _ITEM))
+    periods = periods_of(roster).tolist()
+    form_of = cache(name_form)
+    forms = {row: form_of(names[row]) for row, student in enumerate(students) if student < 0}
+    first_groups: dict[tuple[str, int], str | None] = {}
+    shared = {
+        form for row, form in forms.items() if first_groups.setdefault((form, periods[row]), groups[row]) != groups[row]
+    }
+    seen: dict[Any, int] = {}
     nameless, namesakes = [], []
-    for row in [row for row, student in enumerate(students) if student < 0]:
-        person = name_form(names[row]), groups[row]
-        place = person, periods[row], subjects[row], items[row]
-        seen[place] += 1
-        students[row] = (person, seen[place]) if names[row] else ("row", row)
+    for row, form in forms.items():
+        group = groups[row] if form in shared else None
+        place = form, group, periods[row], subjects[row], items[row]
+        seen[place] = times = seen.get(place, 0) + 1
+        students[row] = (form, group, times) if names[row] else row + roster.size
         if not names[row]:
             nameless.append(row)
-        elif seen[place] > 1:
+        elif times > 1:
             namesakes.append(row)
     findings.report_each(nameless, lambda row: (records.address(row), message("row_without_name")))
     findings.report_each(namesakes, lambda row: (records.address(row), message("row_namesake", name=names[row])))
@@ -198,7 +229,7 @@ def _row_a_student(records: Records, findings: Findings) -> Records:
 def _subject_marks(records: Records, groups: Positions, findings: Findings) -> dict[str, Numbers]:
     roster, size = records.roster, int(groups.max()) + 1
     written = roster.texts(_SUBJECT).tolist()
-    subjects = numbered(subject and folded(subject) for subject in written)
+    subjects = numbered(map({subject: subject and folded(subject) for subject in set(written)}.get, written))
     check_extent(records.table.address().file, size, int(subjects.max()) + 1)
     marks = first_known(roster.numbers("average"), mean_of_known(roster.matrix(roster.keys_under("partial_"))))
     columns, order = {}, np.argsort(subjects, kind="stable")

@@ -10,7 +10,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
-from engine.importing.cells import Sheet, build_sheet
+from engine.importing.cells import Sheet, build_sheet, gathered
 from engine.importing.limits import check_extent
 from engine.importing.vocabulary import is_known_header
 from engine.messages import Progress, RumboError
@@ -43,7 +43,7 @@ def _split(text: str, separator: str) -> Any:
 
 
 def _separated_rows(file: str, text: str) -> Iterator[list[str]]:
-    if stated := re.match(r'"?sep=(.)"?[^\r\n]*', text):
+    if stated := re.match(r'"?sep=([^"\r\n])"?[^\r\n]*', text):
         separator, text = stated[1], text[stated.end() :]
     else:
         separator = max(_SEPARATORS, key=lambda candidate: _merit(text[:_SAMPLE], candidate))
@@ -83,10 +83,10 @@ def _json_sheets(file: str, text: str) -> list[Sheet]:
         lines = text.strip().splitlines()
         one_a_line = len(lines) > 1 and all(line.startswith("{") and line.endswith("}") for line in lines[:2])
         data = [decoder.decode(line) for line in lines if line.strip()] if one_a_line else decoder.decode(text)
-        tables = list(_json_tables(file, "", data))
+        tables = _json_tables(file, "", data)
+        return gathered(file, (replace(build_sheet(file, *table, typed=True), widths=None) for table in tables))
     except (ValueError, RecursionError) as error:
         raise RumboError("import_damaged", file=file) from error
-    return [replace(build_sheet(file, name, rows, typed=True), widths=None) for name, rows in tables]
 
 
 def _json_tables(file: str, name: str, data: Any) -> Iterator[tuple[str, list[list[Any]]]]:

@@ -117,7 +117,8 @@ def _is_such_text(name: str, profile: Profile) -> bool:
         return cells.share(lambda cell: "@" in str(cell)) >= 0.3
     if name in NAMING:
         return (
-            cells.share(lambda cell: is_number(cell) or re.fullmatch(r"[A-Za-z]{0,4}-?\d{3,}|\S+@\S+", str(cell))) < 0.5
+            cells.share(lambda cell: is_number(cell) or re.fullmatch(r"[A-Za-z]{0,4}-?\d{3,}|\S+@\S+", str(cell)[:200]))
+            < 0.5
         )
     if name == "role":
         return cells.share(lambda cell: folded(cell) in VALUES["students"]) > 0

@@ -31,7 +31,9 @@ _THOUSANDS = {"thousands_comma": ",", "thousands_point": "."}
 _NO_ID = frozenset(VALUES["no_id"] + VALUES["blank"])
 _ERROR = re.compile(r"#[¡¿]?[A-ZÚ/0_]+[!?]|#N/[AD]|#{3,}")
 _ROUNDED_ID = re.compile(r"\d(?:[.,]\d+)?[eE]\+\d+|\d[.,]\d+[eE]\d+")
-_WITH_UNIT = re.compile(rf"([\d.,]+) ?(?:{'|'.join(VALUES['units'])})\.?|([\d.,]+) \(.*\)")
+_UNIT_FITS = {word: unit["of"] for unit in VALUES["units"].values() for word in unit["words"]}
+_WITH_UNIT = re.compile(rf"([\d.,]{{1,20}})(?: ?({'|'.join(_UNIT_FITS)})\.?| \(.*\))")
+_LONGEST_WORDED = 200
 _CLOCK = re.compile(r"(\d\d?)[:h]([0-5]\d)(?::00)?")
 _EXACT_DIGITS = 15  # Excel keeps no more of a number
 
@@ -81,7 +83,7 @@ def _text(cell: Cell, meaning: Meaning) -> str | Message | None:
 
 def _id(cell: Cell, meaning: Meaning) -> str | Message | None:
     text = as_text(cell).removeprefix("'")
-    if fold(text) in _NO_ID and (text != "0" or meaning.name != "student_id"):
+    if not text or (fold(text) in _NO_ID and (text != "0" or meaning.name != "student_id")):
         return None
     if meaning.name == "email":
         return text.lower() if "@" in text else _error(cell) or message("cell_not_email", value=text)
@@ -96,7 +98,13 @@ def _id(cell: Cell, meaning: Meaning) -> str | Message | None:
 
 def _date(cell: Cell, meaning: Meaning) -> str | Message | None:
     if moment := moment_of(cell, meaning.unit):
-        return (moment if meaning.name == "submitted" else moment.date()).isoformat()
+        if meaning.name == "submitted":
+            return moment.isoformat()
+        # A placeholder such as 1900-01-01 would make the student a century over age.
+        latest, earliest = (datetime.date.today().year - int(age) for age in limits_of(Meaning("age"), None))
+        if earliest < moment.year <= latest:
+            return moment.date().isoformat()
+        return message("cell_out_of_range", value=as_text(cell), lowest=str(earliest + 1), highest=str(latest))
     # A date that waits for its order is reported once, for the column.
     if is_blank(cell) or (meaning.unit == "unsure" and moment_of(cell, "day_first")):
         return None
@@ -140,6 +148,8 @@ def option_numbers(question: str) -> dict[str, float]:
 def worded_number(cell: Cell, meaning: Meaning, scale: Scale | None) -> float:
     """What a cell that is no plain number says, in the column's unit. NaN if Rumbo cannot tell."""
     kind, text = meaning.kind, folded(cell)
+    if len(text) > _LONGEST_WORDED:
+        return np.nan
     if kind in ("year", "term"):
         return period_of(cell)[kind == "term"] or np.nan
     if kind == "register":
@@ -147,7 +157,9 @@ def worded_number(cell: Cell, meaning: Meaning, scale: Scale | None) -> float:
     if kind == "option" or meaning == ("stress", "1-5"):
         return option_numbers(meaning.field).get(re.sub(r"^\d\W+|\W+\d\)?$|\.$", "", text), np.nan)
     if found := _WITH_UNIT.fullmatch(text):
-        return number_of(found[1] or found[2])
+        fits = not found[2] or not {kind, meaning.field}.isdisjoint(_UNIT_FITS[found[2]])
+        is_converted = kind == "mark" and meaning.unit in ("percent", "fraction", "tenths")
+        return number_of(found[1]) if fits and not is_converted else np.nan
     if kind == "mark":
         return written_mark(cell, meaning.unit, scale)
     if kind in ("hours", "sleep") and isinstance(cell, datetime.timedelta):
@@ -177,7 +189,7 @@ def _in_rumbos_unit(numbers: Numbers, profile: Profile, meaning: Meaning) -> Num
 
 def _plain_numbers(profile: Profile, meaning: Meaning, scale: Scale | None) -> Numbers:
     if meaning.unit in _THOUSANDS:
-        return np.array([number_of(cell, _THOUSANDS[meaning.unit]) for cell in profile.cells.values])
+        return profile.numbers_with(_THOUSANDS[meaning.unit])
     if meaning.kind in ("year", "term", "register"):
         return np.array([worded_number(cell, meaning, scale) for cell in profile.cells.values], dtype=np.float64)
     if meaning.kind == "mark":
@@ -198,7 +210,7 @@ def _check_numbers(
 ) -> Checked:
     cells, kind = profile.cells.values, meaning.kind
     checked = Checked(_plain_numbers(profile, meaning, scale).copy())
-    explained = {fold(marker): meant for marker, meant in markers.items()} if kind == "mark" else {}
+    explained = {folded(marker): meant for marker, meant in markers.items()} if kind == "mark" else {}
     for code in np.flatnonzero(~np.isfinite(checked.values)).tolist():
         cell = cells[code]
         if folded(cell) in explained:

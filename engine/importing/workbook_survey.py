@@ -6,6 +6,7 @@ The reader lays a sheet out in full, so one far-away cell would exhaust the memo
 import re
 import struct
 import zipfile
+from collections import defaultdict
 from dataclasses import dataclass, field
 from xml.etree import ElementTree
 
@@ -46,9 +47,13 @@ class Survey:
 def survey_workbook(file: str, archive: zipfile.ZipFile) -> dict[str, Survey]:
     """A survey for each sheet of an xlsx file. For other formats it only checks the size, and names no real sheet."""
     parts = {name.lower().replace("\\", "/"): name for name in archive.namelist()}
+    by_name = defaultdict(list)
+    for path in parts:
+        by_name[path.rpartition("/")[2]].append(path)
 
     def part(ending: str) -> bytes:
-        return next((archive.read(name) for path, name in parts.items() if path.endswith(ending.lower())), b"")
+        paths = by_name[ending.lower().rpartition("/")[2]]
+        return next((archive.read(parts[path]) for path in paths if path.endswith(ending.lower())), b"")
 
     if not (workbook := part("workbook.xml")):
         binary_sheets = [name for path, name in parts.items() if re.search(r"worksheets/[^/]+\.bin$", path)]
@@ -115,8 +120,7 @@ def _check_reach(file: str, name: str, xml: bytes) -> None:
 
 
 def _refuse_if_far(file: str, name: str, rows: int, columns: int, filled: int) -> None:
-    most = min(limits.MOST_CELLS, max(limits.MOST_CELLS_WHEN_SPARSE, 100 * filled))
-    if rows * columns > most or columns > limits.MOST_COLUMNS:
+    if rows * columns > limits.most_cells(filled) or columns > limits.MOST_COLUMNS:
         raise RumboError("import_far_cell", file=file, sheet=name, cell=f"{column_letters(columns - 1)}{rows}")
 
 

@@ -10,8 +10,8 @@ from itertools import chain
 
 from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
-from engine.importing.cells import Sheet, build_sheet
-from engine.importing.limits import MEGABYTE, MOST_CELLS, check_extent, check_unpacked
+from engine.importing.cells import Sheet, build_sheet, gathered
+from engine.importing.limits import MEGABYTE, check_extent, check_unpacked
 from engine.importing.workbook_survey import Survey, survey_workbook
 from engine.messages import Progress, RumboError, part_of
 
@@ -23,7 +23,7 @@ def workbook_sheets(file: str, content: bytes, progress: Progress) -> list[Sheet
     try:
         surveys = _surveys(file, content) if content.startswith(b"PK") else {}
         with CalamineWorkbook.from_filelike(io.BytesIO(content)) as workbook:
-            return list(_sheets(file, workbook, surveys, progress))
+            return gathered(file, _sheets(file, workbook, surveys, progress))
     except PasswordError as error:
         raise RumboError("import_password", file=file) from error
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, SyntaxError, LookupError, ValueError) as error:
@@ -54,16 +54,12 @@ def _surveys(file: str, content: bytes) -> dict[str, Survey]:
 
 def _sheets(file: str, workbook: CalamineWorkbook, surveys: dict[str, Survey], progress: Progress) -> Iterator[Sheet]:
     listed = [entry for entry in workbook.sheets_metadata if entry.typ == SheetTypeEnum.WorkSheet]
-    cells = 0
     for index, entry in enumerate(listed):
         stage = part_of(progress, index / len(listed), (index + 1) / len(listed))
         stage(0.1)
         # Only the old xls format has no survey, and it can always list its merged cells.
         survey = surveys.get(entry.name, Survey(has_merges=not surveys))
         sheet = _sheet(file, workbook, entry.name, survey, stage)
-        cells += sheet.height * len(sheet.columns)
-        if cells > MOST_CELLS:
-            raise RumboError("import_too_many_sheets", file=file, most=MOST_CELLS)
         yield replace(sheet, hidden=entry.visible != SheetVisibleEnum.Visible)
 
 

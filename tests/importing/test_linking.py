@@ -1,11 +1,17 @@
 """Every student here is invented."""
 
+import datetime
+
 from hypothesis import given
 from hypothesis import strategies as st
 
 from engine.importing.choices import Choices
 from engine.importing.linking import link
+from engine.importing.people import Directory
 from engine.roster import Roster
+from engine.school import School
+from engine.settings import Settings, Term
+from engine.store.keys import new_recovery_key
 
 
 def linked(incoming, known):
@@ -89,3 +95,43 @@ def test_two_children_with_one_name_stay_two(imported):
 def test_a_roll_names_the_students_of_every_term(imported):
     result = imported("ID,Term,Average\nA1,1,9\nA1,2,6", "ID,Name,Attendance\nA1,Ana Soto,95")
     assert (result["name"], result["attendance"]) == (["Ana Soto"] * 2, [None, 95])
+
+
+def test_an_apostrophe_is_the_same_however_it_is_typed():
+    assert linked([{"name": "Inés O’Neill"}], [{"name": "INES O'NEILL"}]) == ([-1], {0: 0}, [])
+
+
+def test_each_file_is_matched_against_all_that_came_before(imported):
+    files = (
+        "ID,Name,Average\nA1,Ana Soto,9",
+        "ID,Name,Email\nA1,Ana Soto,ana@example.org\n007,Luis Vera,luis@example.org",
+        "Email,Attendance\nluis@example.org,70\nana@example.org,95",
+        "ID,Name,Incidents\n7,Luis Vera,2\nA1,Ana Soto,0",
+    )
+    result = imported(*files)
+    assert (result["name"], result["attendance"], result["incidents"]) == (["Ana Soto", "Luis Vera"], [95, 70], [0, 2])
+
+
+def test_a_directory_finds_those_added_after_it_was_searched():
+    directory = Directory(Roster.from_rows([{"name": "Ana Soto"}]))
+    luis = Roster.from_rows([{"name": "Luis Vera"}])
+    assert link(luis, directory).proposals == {}
+    directory.add(luis, [1])
+    assert link(luis, directory).proposals == {0: 1}
+
+
+def test_a_name_follows_its_student_to_another_group_unless_two_share_it(imported):
+    rows = "Ana Soto,8A,1,9\nAna Soto,8B,2,7\nLuis Paz,8A,1,5\nLuis Paz,8B,1,6\nLuis Paz,8B,2,8"
+    assert imported(f"Name,Group,Term,Average\n{rows}").reading.students.tolist() == [0, 0, 1, 2, 2]
+
+
+def test_a_workspace_gets_the_students_that_were_read(imported, tmp_path):
+    def students_saved(*files):
+        school = School.create(tmp_path / str(len(files)), Settings(), "a long passphrase", new_recovery_key())
+        arrival = school.match(imported(*files).reading.roster)
+        school.import_list(arrival, Term(2026, 1), source="list", as_of=datetime.date(2026, 5, 1))
+        return school.match(arrival.roster).known.size
+
+    assert students_saved("ID,Name,Term,Attendance\na1,Ana Soto,1,90\nA1,Ana Soto,2,80") == 1
+    # Nobody has confirmed that these two are one.
+    assert students_saved("Name,Term,Attendance\nAna Soto,1,90", "Name,Term,Attendance\nAna Soto,2,80") == 2

@@ -313,3 +313,8 @@ def test_remembered_meanings_give_the_same_roster(imported, layout):
     again = imported(text, scale=scale, choices=Choices(first.meanings)).reading
     assert again.roster.rows() == first.roster.rows()
     assert again.meanings == first.meanings
+
+
+def test_a_row_of_signs_does_not_cut_a_header_of_two_rows(imported):
+    result = imported("Name,Marks,,Attendance\n,,,%\n,Partial 1,Partial 2,\nAna Soto,9,5,95\nLuis Vera,4,6,70")
+    assert (result["partial_1"], result["average"], result.codes) == ([9, 4], [7, 5], [])
