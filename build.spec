@@ -1,42 +1,41 @@
 # One folder with two programs: `rumbo` for the command line, and `rumbo-window`, which opens no console.
-# Build it with `pyinstaller --noconfirm build.spec`; the result is dist/Rumbo.
+# `python .ci/bundle/make.py` runs this and packs the result; `pyinstaller --noconfirm build.spec` only builds dist/Rumbo.
 import sys
 from pathlib import Path
 
-from PyInstaller.utils.hooks import collect_data_files, collect_dynamic_libs
+ROOT, WORK = Path(SPECPATH), Path(workpath)
+sys.path[:0] = [str(ROOT), str(ROOT / ".ci" / "bundle")]
 
-ROOT = Path(SPECPATH)
-sys.path.insert(0, str(ROOT))
+import branding
+import contents
+import licences
+import qt_parts
 
-# Verbs, pages and methods are imported by name when first used, which PyInstaller cannot see.
-own_modules = [
-    ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
-    for package in ("engine", "gui")
-    for path in (ROOT / package).rglob("*.py")
-    if path.name != "__main__.py"
-]
-data_files = [
-    (str(path), str(path.parent.relative_to(ROOT)))
-    for package in ("resources", "models")
-    for path in (ROOT / package).rglob("*")
-    if path.is_file() and path.suffix not in (".py", ".pyc")
-]
-
+qt_parts.limit_plugins()
 analysis = Analysis(
     [str(ROOT / "gui" / "__main__.py")],
     pathex=[str(ROOT)],
-    binaries=[*collect_dynamic_libs("lightgbm"), *collect_dynamic_libs("xgboost")],
-    datas=[*data_files, *collect_data_files("xgboost"), *collect_data_files("imblearn")],
-    hiddenimports=[*own_modules, "_cffi_backend"],
+    binaries=contents.libraries(),
+    datas=contents.data_files(ROOT),
+    hiddenimports=contents.modules(ROOT),
     hooksconfig={"matplotlib": {"backends": ["Agg", "SVG"]}},
-    excludes=[
-        *("tkinter", "pytest", "hypothesis", "mypy", "IPython", "torch"),
-        *("shap", "flaml", "catboost", "numba", "llvmlite", "umap"),
-    ],
+    runtime_hooks=[str(ROOT / ".ci" / "bundle" / "font_cache.py")],
+    excludes=contents.UNUSED_MODULES,
 )
-code = PYZ(analysis.pure)
+scripts = [script for script in analysis.scripts if script[0] not in contents.UNUSED_HOOKS]
+files = contents.used([*analysis.binaries, *analysis.datas]) + qt_parts.desktop_libraries()
+notices = licences.write(WORK, [*analysis.pure, *files])
+
+code, icon = PYZ(analysis.pure), str(branding.write_icon(WORK))
 programs = [
-    EXE(code, analysis.scripts, exclude_binaries=True, name=name, console=console)
+    EXE(code, scripts, exclude_binaries=True, name=name, console=console, icon=icon, version=branding.version(name))
     for name, console in (("rumbo", True), ("rumbo-window", False))
 ]
-COLLECT(*programs, analysis.binaries, analysis.datas, name="Rumbo")
+if sys.platform == "darwin":
+    folder = COLLECT(*programs, files, [(notices.name, str(notices), "DATA")], name="Rumbo")
+    BUNDLE(folder, name="Rumbo.app", icon=icon, bundle_identifier="rumbo", info_plist=branding.INFO_PLIST)
+else:
+    folder = Path(COLLECT(*programs, files, name="Rumbo").name)
+    notices.replace(folder / notices.name)
+    if sys.platform == "linux":
+        contents.slim(folder)
