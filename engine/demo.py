@@ -51,7 +51,7 @@ def _translated(roster: Roster, words: Language) -> Roster:
     """A school's own headers and values are shown as they are, so the demo must bring them in the reader's language."""
     _ = words.text
     # Not plain "Language" or "History", which the window uses in other senses.
-    subjects = [_("Mathematics"), _("Literature"), _("Science"), _("World history"), _("English"), _("Arts")]
+    subjects = [_("Mathematics"), _("Language arts"), _("Science"), _("History and civics"), _("English"), _("Arts")]
     keys = {MARK + subject: MARK + name for subject, name in zip(SUBJECTS, subjects, strict=True)}
     keys[TRANSPORT] = OWN + _("Transport")
     values = {"female": _("female"), "male": _("male"), "Long bus ride": _("Long bus ride"), "Nearby": _("Nearby")}

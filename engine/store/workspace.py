@@ -26,6 +26,13 @@ _FAILURES = {
     "SQLITE_CORRUPT": "workspace_damaged",
     "SQLITE_NOTADB": "workspace_damaged",
 }
+# An error while copying comes with SQLite's fixed text for it, but without its name.
+_NAMES = {
+    "database or disk is full": "SQLITE_FULL",
+    "disk I/O error": "SQLITE_IOERR",
+    "attempt to write a readonly database": "SQLITE_READONLY",
+    "unable to open database file": "SQLITE_CANTOPEN",
+}
 
 
 def now() -> str:
@@ -126,7 +133,8 @@ class Workspace:
                 )
                 yield db
         except sqlite.DatabaseError as error:
-            kind = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
+            name = getattr(error, "sqlite_errorname", None) or _NAMES.get(str(error), "")
+            kind = "_".join(name.split("_")[:2])
             if kind == "SQLITE_ERROR" and not path.stat().st_size:  # an emptied file only lacks tables
                 raise lost(path) from error
             if kind not in _FAILURES:

@@ -6,6 +6,7 @@ It is a program of its own because it forks, which is only safe in a process tha
 import datetime
 import os
 import random
+import re
 import shutil
 import signal
 import sys
@@ -21,12 +22,14 @@ from engine.questionnaire import QUESTIONS
 from engine.school import School
 from engine.settings import Settings, Term
 from engine.store import keys
+from engine.store.place import tidy
 
 keys.MEMORY = 2**16
 PASSPHRASE, STUDENTS, TERM, NEXT = "correct horse", 300, Term(2026, 1), Term(2026, 2)
 INVENTED = Students.invent(STUDENTS, np.random.default_rng(0))
 ROSTER = INVENTED.live_a_term().with_columns({"outcome": INVENTED.end_the_year()})
 STAYERS = ROSTER.texts("outcome").tolist().count("stayed")
+NAMES = re.compile(b"|".join(re.escape(name.encode()) for name in ROSTER.texts("name")[[0, -1]]))
 RATED = [question for question in QUESTIONS.values() if question.options]
 
 
@@ -40,6 +43,12 @@ def questionnaire(school, confirm):
         school.survey.answer(1, TERM, question, 3)
         confirm()
     school.survey.finish(1, TERM)
+
+
+def answers_and_result(school):
+    file = school.student_file(1, TERM)
+    assert bool(file.case.result.self_reported) == ("stress" in {question.key for question in file.asked})
+    return len(file.asked) + (len(file.asked) == len(RATED))
 
 
 def backups_that_open(school):
@@ -60,7 +69,7 @@ def whole_batches(school, term, size):
 # Each piece of work, and how many of its steps the workspace holds.
 WORK = {
     "import": (lambda school, _: bring(school, NEXT), lambda school: whole_batches(school, NEXT, STUDENTS)),
-    "questionnaire": (questionnaire, lambda school: len(school.student_file(1, TERM).asked) + 1),
+    "questionnaire": (questionnaire, answers_and_result),
     "rollover": (
         lambda school, _: school.year_end.roll_over(TERM.year, {}, ()),
         lambda school: whole_batches(school, Term(2027, 1), STAYERS),
@@ -90,13 +99,15 @@ def attempt(start, home, name, delay):
     os.close(writing)
     with os.fdopen(reading, "rb") as pipe:
         confirmed = len(pipe.read())
+    assert not any(NAMES.search(path.read_bytes()) for path in home.rglob("*") if path.is_file()), name
+    tidy(home / "workspace")
+    assert not list(home.rglob(".rumbo-*")), name
     school = School.open(home / "workspace", PASSPHRASE)
     school.enter("Counsellor")
     school.workspace.check_whole()
     assert status in (0, signal.SIGKILL), name
     assert steps_held(school) >= confirmed, name
     assert len(school.rows(TERM)) == STUDENTS, name
-    assert not any(ROSTER.texts("name")[0].encode() in path.read_bytes() for path in home.rglob("*") if path.is_file())
     return seconds, status != 0
 
 
