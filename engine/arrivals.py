@@ -3,7 +3,6 @@
 import datetime
 from collections.abc import Collection
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 
@@ -12,9 +11,10 @@ from engine.fields import NATIONAL_ID
 from engine.importing.linking import Links, link
 from engine.importing.people import id_keys
 from engine.messages import RumboError
-from engine.roster import Roster
+from engine.roster import Roster, is_known
 from engine.settings import Term
 from engine.store import records
+from engine.store.entries import Entries
 from engine.store.workspace import Database
 
 
@@ -37,20 +37,19 @@ def match(db: Database, roster: Roster) -> Arrival:
     return Arrival(roster, known, list(identities), link(roster.with_columns({"group": named}), known))
 
 
-def entries_of(
-    db: Database, arrival: Arrival, term: Term, as_of: datetime.date, accepted: Collection[int]
-) -> list[records.Entry]:
+def entries_of(db: Database, arrival: Arrival, term: Term, as_of: datetime.date, accepted: Collection[int]) -> Entries:
     """Creates the students who are new. A row goes to `term` unless the list gives its year or term."""
-    rows = with_ages(arrival.roster, as_of).rows()
-    term_of = cache(lambda year, number: Term(int(year), int(number)))
-    terms = [term_of(row.pop("year", term.year), row.pop("term", term.number)) for row in rows]
+    roster = with_ages(arrival.roster, as_of)
+    periods = roster.matrix(["year", "term"])
+    terms = list(map(Term._make, np.where(np.isnan(periods), term, periods).astype(int).tolist()))
+    columns = {key: column for key, column in roster.columns.items() if key not in ("year", "term")}
     keys, matches = arrival.roster.student_numbers().tolist(), arrival.links.accepting(accepted).tolist()
-    codes = arrival.known.texts("student_id")
-    for row, found in zip(rows, matches, strict=True):
+    if columns.keys() >= {"student_id", NATIONAL_ID}:
         # A list with national ids only must not replace a student's school code.
-        if found >= 0 and codes[found] and row.get("student_id") == row.get(NATIONAL_ID):
-            row.pop("student_id", None)
+        has_code = np.append(is_known(arrival.known.texts("student_id")), False)[matches]
+        stands_in = has_code & (columns["student_id"] == columns[NATIONAL_ID])
+        columns["student_id"] = np.where(stands_in, np.array(None), columns["student_id"])
     students = {key: arrival.students[found] for key, found in zip(keys, matches, strict=True) if found >= 0}
     new = [key for key in dict.fromkeys(keys) if key not in students]
     students.update(zip(new, records.new_students(db, len(new)), strict=True))
-    return [records.Entry(students[key], when, row) for key, when, row in zip(keys, terms, rows, strict=True)]
+    return Entries([students[key] for key in keys], terms, Roster(roster.size, columns))

@@ -1,10 +1,12 @@
 """Keeps a workspace's stored results in step with its records."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 import msgspec
+import numpy as np
 
 from engine.assessment import assess
 from engine.features.cohort import Cohort, fit_cohort
@@ -18,6 +20,7 @@ from engine.roster import Roster
 from engine.scales import Scale
 from engine.settings import Settings, Term
 from engine.store import documents, records, results
+from engine.store.layers import Layer, laid
 from engine.store.workspace import Database
 
 # When this share of a term's records changes, it is a new cohort; fewer are placed against the stored fit.
@@ -62,33 +65,33 @@ _decoded = lru_cache(maxsize=8)(decode_model)
 
 
 def everyone(db: Database, terms: Sequence[Term]) -> records.Touched:
-    return {term: {row.student for row in results.rows(db, term)} for term in terms}
+    return {term: set(results.students(db, term)) for term in terms}
 
 
-def term_roster(db: Database, term: Term) -> tuple[list[int], Roster]:
+def term_roster(db: Database, term: Term, only: Collection[int] | None = None) -> tuple[list[int], Roster]:
     """The term's students, and their records with the average that each had before."""
-    found, before = records.term_records(db, term), results.averages_before(db, term)
-    roster = Roster.from_rows(records.keyed(db, {term: found}))
-    return list(found), with_previous_averages(roster, [before.get(student) for student in found])
+    table, before = records.term_table(db, term, only), results.averages_before(db, term, only)
+    averages = [before.get(student) for student in table.students]
+    return table.students, with_previous_averages(records.keyed(db, term, table), averages)
 
 
-def history_roster(db: Database, until: Term | None = None, only: int | None = None) -> Roster:
+def history_roster(db: Database, until: Term | None = None, only: Collection[int] | None = None) -> Roster:
     """One row a student and term, keyed as `records.keyed` says. A year's outcome stands on each of its terms."""
-    terms = sorted({*results.terms(db), *([until] if until else [])})
-    rows = records.keyed(
-        db, {term: records.term_records(db, term, only) for term in terms if not until or term <= until}
-    )
-    outcomes = {(row["student_id"], row["year"]): row["outcome"] for row in rows if "outcome" in row}
-    for row in rows:
-        if outcome := outcomes.get((row["student_id"], row["year"])):
-            row["outcome"] = outcome
-    roster, before = Roster.from_rows(rows), []
-    latest: dict[float | str, float] = {}
-    for row, average in zip(rows, complete(roster, None).numbers("average").tolist(), strict=True):
-        before.append(latest.get(row["student_id"]))
-        if average == average:
-            latest[row["student_id"]] = average
-    return with_previous_averages(roster, before)
+    terms = sorted({term for term in results.terms(db) if not until or term <= until} | ({until} if until else set()))
+    tables = {term: records.term_table(db, term, only) for term in terms}
+    ended: dict[int, dict[int, str]] = defaultdict(dict)
+    for term, (students, values) in tables.items():
+        ended[term.year].update(pair for pair in zip(students, values.texts("outcome"), strict=True) if pair[1])
+    layers, size = [], 0
+    latest: dict[int, float] = {}
+    for term, table in tables.items():
+        outcomes = np.array([*map(ended[term.year].get, table.students)], dtype=object)
+        roster = records.keyed(db, term, table).with_columns({"outcome": outcomes})
+        roster = with_previous_averages(roster, [*map(latest.get, table.students)])
+        averages = zip(table.students, complete(roster, None).numbers("average").tolist(), strict=True)
+        latest.update((student, average) for student, average in averages if average == average)
+        layers.append(Layer(np.arange(size, size := size + roster.size), roster))
+    return laid(size, layers)
 
 
 def check_marks_fit(db: Database, scale: Scale) -> None:

@@ -22,7 +22,8 @@ from engine.school_survey import Survey
 from engine.school_year_end import YearEnd
 from engine.settings import Settings, Term
 from engine.store import answers, backups, documents, records, results, support
-from engine.store.records import Batch, Entry, Record
+from engine.store.entries import Entries, Entry
+from engine.store.records import Batch, Record
 from engine.store.workspace import Database, Workspace
 
 
@@ -128,7 +129,7 @@ class School:
     def family_files(self, term: Term, students: Sequence[int]) -> list[tuple[Case, Record, list[Plan]]]:
         """For each student: their record without their answers, and the open plans that were shared."""
         with self.workspace.reading() as db:
-            found, shared = records.term_records(db, term), defaultdict(list)
+            found, shared = records.term_table(db, term, students).records(), defaultdict(list)
             for student, _term, plan in support.plans(db):
                 if plan.shared and plan.result == "open":
                     shared[student].append(plan)
@@ -148,7 +149,10 @@ class School:
             case = next((case for case in history if case.term == term), None)
             if case is None:
                 return None
-            record = {**records.identity(db, student), **records.term_records(db, term, student).get(student, {})}
+            record = {
+                **records.identity(db, student),
+                **records.term_table(db, term, [student]).records().get(student, {}),
+            }
             case = msgspec.structs.replace(case, support=self.follow_up.supports(db, term, [student], True)[student])
             sitting, asked = answers.sitting(db, student, term), answers.given(db, student, term)
             return StudentFile(case, record, sitting, history, asked, student in support.requests(db))
@@ -181,7 +185,7 @@ class School:
             remembered = documents.load(db, "meanings", dict[str, str], {})
             documents.save(db, "meanings", remembered | (meanings or {}))
             self.add_batch(db, entries, "import", source, as_of, part_of(progress, 0.4, 1))
-        return max(entry.term for entry in entries)
+        return max(entries.terms)
 
     def add_student(self, term: Term, *, student_id: str, name: str, group: str) -> int:
         """A known ID with the same name is that student joining this term."""
@@ -196,11 +200,11 @@ class School:
                 raise RumboError("student_id_taken", id=record["student_id"])
             entries = arrivals.entries_of(db, arrival, term, today, ())
             self.add_batch(db, entries, "typed", "", today, no_progress)
-        return entries[0].student
+        return entries.students[0]
 
     def type_in(self, entries: list[Entry], progress: Progress = no_progress) -> None:
         with self.workspace.writing() as db:
-            self.add_batch(db, entries, "typed", "", datetime.date.today(), progress)
+            self.add_batch(db, Entries.of(entries), "typed", "", datetime.date.today(), progress)
 
     def batches(self) -> list[Batch]:
         with self.workspace.reading() as db:
@@ -221,7 +225,7 @@ class School:
             results.set_override(db, student, term, decision)
 
     def add_batch(
-        self, db: Database, entries: list[Entry], kind: str, source: str, as_of: datetime.date, progress: Progress
+        self, db: Database, entries: Entries, kind: str, source: str, as_of: datetime.date, progress: Progress
     ) -> None:
         about = {"kind": kind, "source": source, "staff": self.staff, "school": self.settings.school}
         reassess(db, records.add_batch(db, entries, as_of=as_of, **about), self.settings, progress)

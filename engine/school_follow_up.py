@@ -93,20 +93,19 @@ class FollowUp:
         if returning := {
             student for student, each in found.items() if each.scores and each.scores[0][0].year < term.year
         }:
-            from engine.history.timeline import timeline
+            from engine.history.timeline import timelines
 
-            past, rows = history_roster(db, term, only), defaultdict(list)
-            for row, student in enumerate(past.texts("student_id").tolist()):
-                rows[int(student)].append(row)
-            for student in returning:
-                found[student].timeline.extend(timeline(past.take(rows[student]), self._school.settings.scale))
+            past = history_roster(db, term, returning)
+            whose = list(map(int, past.texts("student_id")))
+            for student, years in timelines(past, whose, self._school.settings.scale).items():
+                found[student].timeline.extend(years)
         return found
 
     def week(self, term: Term, today: datetime.date) -> Week:
         settings, monday = self._school.settings, today - datetime.timedelta(days=today.weekday())
         with self._workspace.reading() as db:
             gone = {student for student, outcome in records.outcomes(db, term.year).items() if outcome in GONE}
-            students = [row.student for row in results.rows(db, term) if row.student not in gone]
+            students = [student for student in results.students(db, term) if student not in gone]
             cases = dict(zip(students, results.cases(db, term, students), strict=True))
             earlier = [each for each in results.terms(db) if each < term]
             before = {row.student: row for row in results.rows(db, earlier[-1])} if earlier else {}

@@ -36,7 +36,7 @@ class Survey:
 
     def answered(self, term: Term) -> set[int]:
         with self._workspace.reading() as db:
-            return answers.who_answered(db, term)
+            return records.who_answered(db, term)
 
     def begin(self, student: int, term: Term, consent_text: str) -> tuple[dict[Question, float], bool]:
         """Records consent. Gives the answers so far, and whether the student has asked to talk."""

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from engine.messages import Progress, RumboError, no_progress
 from engine.settings import Term
 from engine.store import records, results, support
-from engine.store.records import Entry, Record
+from engine.store.entries import Entries, Entry
+from engine.store.records import Record
 from engine.text import fold, natural_order
 
 if TYPE_CHECKING:
@@ -92,14 +93,16 @@ class YearEnd:
         with self._workspace.writing() as db:
             lasts: dict[int, Record] = {}
             for earlier in (each for each in results.terms(db) if each.year == year):
-                for student, record in records.term_records(db, earlier).items():
+                for student, record in records.term_table(db, earlier, stayers).records().items():
                     lasts.setdefault(student, {}).update(record)
             entries = [
                 Entry(student, term, _carried(lasts[student], groups.get(each.group, each.group), student in repeaters))
                 for student, each in stayers.items()
             ]
             # Dated early, so that the new year's first real list always counts as newer.
-            self._school.add_batch(db, entries, "rollover", str(term.year), datetime.date(year, 1, 1), progress)
+            self._school.add_batch(
+                db, Entries.of(entries), "rollover", str(term.year), datetime.date(year, 1, 1), progress
+            )
             closing = [
                 plan.id for student, _term, plan in support.plans(db) if student in gone and plan.result == "open"
             ]

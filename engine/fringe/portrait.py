@@ -6,16 +6,16 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
-from engine.features.derived import complete, with_previous_averages
+from engine.features.derived import complete
 from engine.fringe.canvas import Pixels, Spot, Style
 from engine.fringe.stored import FringeNetwork
 from engine.methods.inputs import encode
 from engine.methods.reading import scale_to_use
 from engine.networks.design import standardised
-from engine.roster import Roster
+from engine.reassessing import term_roster
 from engine.school import School
 from engine.settings import Term
-from engine.store import documents, records, results
+from engine.store import documents
 
 LEAST_SHARE = 0.25  # a column may have several spots; one that counted for less, against its strongest, is not marked
 
@@ -57,8 +57,7 @@ def portrait(school: School, student: int, term: Term, version: str, keys: Seque
     model, scale = school.models.get(version), school.settings.scale
     [(weight, network)] = model.scorer.parts
     with school.workspace.reading() as db:
-        roster = Roster.from_rows(records.keyed(db, {term: records.term_records(db, term, student)}))
-        roster = with_previous_averages(roster, [results.averages_before(db, term).get(student)])
+        roster = term_roster(db, term, [student])[1]
     roster = model.withheld.completed(complete(roster, scale), scale_to_use(model.keys, model.scale, scale))
     matrix = encode(model.inputs, roster)
     shares = network.by_spot(matrix)[0]

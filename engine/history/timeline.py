@@ -1,4 +1,7 @@
-"""One student's years, for their page and their report."""
+"""Each student's years, for their page and their report."""
+
+from collections import defaultdict
+from collections.abc import Sequence
 
 import msgspec
 import numpy as np
@@ -22,11 +25,11 @@ class YearEntry(msgspec.Struct, frozen=True):
     events: list[Message]
 
 
-def timeline(past: Roster, scale: Scale | None) -> list[YearEntry]:
-    """An entry for each year in which the student has a record, oldest first."""
-    ledger = settled(Ledger.of(past, np.zeros(past.size, dtype=np.int32)))
+def timelines(past: Roster, students: Sequence[int], scale: Scale | None) -> dict[int, list[YearEntry]]:
+    """An entry for each year in which a student has a record, oldest first. `students` says whose each row is."""
+    ledger = settled(Ledger.of(past, np.array(students)))
     if not ledger.size:
-        return []
+        return {}
     years = Years(ledger, scale)
     happened = {
         "changed_school": years.changes("school") > 0,
@@ -38,7 +41,7 @@ def timeline(past: Roster, scale: Scale | None) -> list[YearEntry]:
         **inconsistencies(years),
     }
     places = [years.latest(key).decoded() for key in ("level", "group", "school")]
-    entries = []
+    entries = defaultdict(list)
     for row, away in enumerate(years_away(years).astype(int).tolist()):
         events = [message("event_gap", count=away)] if away else []
         events += [message(f"event_{name}") for name, flags in happened.items() if flags[row]]
@@ -47,5 +50,6 @@ def timeline(past: Roster, scale: Scale | None) -> list[YearEntry]:
             None if np.isnan(values[row]) else round(float(values[row]), 2)
             for values in (years.average, years.attendance)
         )
-        entries.append(YearEntry(int(years.year[row]), level, group, school, average, attendance, events))
-    return entries
+        entry = YearEntry(int(years.year[row]), level, group, school, average, attendance, events)
+        entries[int(years.students[row])].append(entry)
+    return dict(entries)

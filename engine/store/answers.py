@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import msgspec
 
-from engine.fields import ANSWER
 from engine.questionnaire import Question
 from engine.settings import Term
 from engine.store.workspace import Database, now
@@ -68,10 +67,3 @@ def finish(db: Database, student: int, term: Term) -> None:
 def unfinished(db: Database) -> list[tuple[int, Term]]:
     rows = db.execute("SELECT student, year, term FROM sittings WHERE finished IS NULL")
     return [(student, Term(year, number)) for student, year, number in rows]
-
-
-def who_answered(db: Database, term: Term) -> set[int]:
-    """In a sitting, or in an imported file."""
-    query = """SELECT student FROM answers WHERE year = ?1 AND term = ?2
-               UNION SELECT student FROM entries WHERE year = ?1 AND term = ?2 AND instr(content, ?3)"""
-    return {student for (student,) in db.execute(query, (*term, f'"{ANSWER}'.encode()))}

@@ -3,14 +3,18 @@
 import datetime
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from functools import cache
 from typing import NamedTuple
 
 import msgspec
+import numpy as np
 
-from engine.fields import ANSWER, MARK, is_identity, is_protected
+from engine.fields import ANSWER, is_identity, is_protected
 from engine.questionnaire import QUESTIONS
+from engine.roster import Roster, is_known
 from engine.settings import Term
+from engine.store import entries
+from engine.store.entries import Entries, Part
+from engine.store.layers import Layer, laid
 from engine.store.workspace import Database, now
 
 Record = dict[str, float | str]
@@ -18,21 +22,18 @@ Touched = dict[Term, set[int]]  # whose results a change has outdated
 
 _encode = msgspec.json.encode
 _decode = msgspec.json.Decoder(Record).decode
-# Ways of giving one fact, in the order in which the features prefer them, and what a count needs beside it.
-SAME_FACT = (("attendance", "absence", "days_present", "days_absent"), ("courses_failed", "courses_passed"))
-NEEDS = {
-    "days_present": {"days_enrolled", "days_absent"},
-    "days_absent": {"days_enrolled"},
-    "courses_passed": {"courses"},
-}
 KEEP_A_STUDENT = ("sittings", "overrides", "notes", "plans")  # in a term, even with no entry there
 CHOSEN = "(SELECT value FROM json_each(?))"
 
 
-class Entry(NamedTuple):
-    student: int
-    term: Term
-    content: Record
+class Table(NamedTuple):
+    """Students in rising order, and a row of values for each."""
+
+    students: list[int]
+    values: Roster
+
+    def records(self) -> dict[int, Record]:
+        return dict(zip(self.students, self.values.rows(), strict=True))
 
 
 class Batch(NamedTuple):
@@ -67,21 +68,14 @@ def identity(db: Database, student: int) -> Record:
 
 
 def add_batch(
-    db: Database, entries: Sequence[Entry], *, kind: str, source: str, staff: str, school: str, as_of: datetime.date
+    db: Database, added: Entries, *, kind: str, source: str, staff: str, school: str, as_of: datetime.date
 ) -> Touched:
     versions = _encode({key: question.version for key, question in QUESTIONS.items()})
-    batch = db.execute("INSERT INTO batches VALUES (NULL, ?, ?, ?, ?, ?)", (kind, source, staff, now(), versions))
-    batch_id, day = batch.lastrowid, as_of.isoformat()
-    db.executemany(
-        "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?)",
-        (
-            (student, batch_id, content.get("school", school), *term, day, _encode(content))
-            for student, term, content in entries
-        ),
-    )
-    touched = _by_term((entry.student, *entry.term) for entry in entries)
-    _refresh_identities(db, set().union(*touched.values()))
-    return touched
+    about = (kind, source, staff, now(), as_of.isoformat(), versions, _encode(added.layout), len(set(added.students)))
+    batch = db.execute("INSERT INTO batches VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", about).lastrowid
+    entries.write(db, batch, added, school)
+    _refresh_identities(db, set(added.students))
+    return _by_term((student, *term) for student, term in zip(added.students, added.terms, strict=True))
 
 
 def remove_batch(db: Database, batch: int) -> Touched:
@@ -100,82 +94,82 @@ def remove_batch(db: Database, batch: int) -> Touched:
 
 def outcomes(db: Database, year: int) -> dict[int, str]:
     """The newest of each student's, in their last term that has one."""
-    query = """SELECT student, content FROM entries WHERE year = ? AND instr(content, ?) ORDER BY term, as_of, batch"""
-    found = ((student, _decode(content).get("outcome")) for student, content in db.execute(query, (year, b'"outcome"')))
-    return {student: str(outcome) for student, outcome in found if outcome}
+    students, values = _merged(entries.read(db, "year = ?", (year,), "outcome".__eq__))
+    return {student: outcome for student, outcome in zip(students, values.texts("outcome"), strict=True) if outcome}
 
 
 def erase(db: Database, student: int) -> None:
+    db.execute(
+        "UPDATE batches SET students = students - 1 WHERE id IN (SELECT batch FROM entries WHERE student = ?)",
+        (student,),
+    )
     db.execute("DELETE FROM students WHERE id = ?", (student,))
-    db.execute("DELETE FROM batches WHERE id NOT IN (SELECT batch FROM entries)")
+    db.execute("DELETE FROM batches WHERE students = 0")
 
 
 def batches(db: Database) -> list[Batch]:
     """The newest first."""
-    rows = db.execute(
-        """SELECT id, kind, source, staff, made, (SELECT count(DISTINCT student) FROM entries WHERE batch = id)
-           FROM batches ORDER BY id DESC"""
-    )
+    rows = db.execute("SELECT id, kind, source, staff, made, students FROM batches ORDER BY id DESC")
     return [Batch._make([*row[:4], datetime.datetime.fromisoformat(row[4]), row[5]]) for row in rows]
 
 
-def term_records(db: Database, term: Term, only: int | None = None) -> dict[int, Record]:
-    """Everyone in the term, or `only` one student: entries and answers merged, newest value first."""
-    where, parameters = "year = ? AND term = ?", tuple(term)
-    if only is not None:
-        where, parameters = "+year = ? AND +term = ? AND student = ?", (*term, only)  # + steers to the student index
-    records: dict[int, Record] = defaultdict(dict)
-    imported_answers: dict[int, list[tuple[str, Record]]] = defaultdict(list)
-    query = f"SELECT student, as_of, content FROM entries WHERE {where} ORDER BY as_of, batch"
-    for student, as_of, content in db.execute(query, parameters):
-        entry = _decode(content)
-        if student in records:
-            _drop_outdated(records[student], entry)
-        records[student].update(entry)
-        if ANSWER.encode() in content:
-            imported_answers[student].append((as_of, entry))
+def term_table(db: Database, term: Term, only: Collection[int] | None = None) -> Table:
+    """Everyone in the term, or `only` these students: entries and answers merged, newest value first."""
+    where, parameters = "year = ? AND term = ?", tuple[object, ...](term)
+    if only is not None:  # + steers to the student index
+        where, parameters = f"+year = ? AND +term = ? AND student IN {CHOSEN}", (*term, chosen(only))
     query = " UNION ".join(f"SELECT student FROM {table} WHERE {where}" for table in KEEP_A_STUDENT)
-    for (student,) in db.execute(query, parameters * len(KEEP_A_STUDENT)):
-        records.setdefault(student, {})
-    query = f"SELECT student, question, value, as_of FROM answers WHERE {where}"
-    for student, question, value, as_of in db.execute(query, parameters):
-        key = ANSWER + question
-        if not any(day > as_of and key in entry for day, entry in imported_answers.get(student, ())):
-            records[student][key] = value
-    return dict(sorted(records.items()))
+    kept = [student for (student,) in db.execute(query, parameters * len(KEEP_A_STUDENT))]
+    # On the same day, an answer given in a sitting comes after an imported one.
+    parts = [*entries.read(db, where, parameters), *_answered(db, term, where, parameters)]
+    return _merged(sorted(parts, key=lambda part: part.as_of), kept)
 
 
-def keyed(db: Database, terms: dict[Term, dict[int, Record]]) -> list[Record]:
-    """The records as rows with their year, term and protected traits.
+def who_answered(db: Database, term: Term) -> set[int]:
+    """In a sitting, or in an imported file."""
+    found = {student for (student,) in db.execute("SELECT student FROM answers WHERE year = ? AND term = ?", term)}
+    for part in entries.read(db, "year = ? AND term = ?", term, lambda key: key.startswith(ANSWER)):
+        found.update(part.students[np.any([*map(is_known, part.values.columns.values())], axis=0)].tolist())
+    return found
+
+
+def keyed(db: Database, term: Term, table: Table) -> Roster:
+    """The records with their year and term, and each student's name and protected traits.
 
     `student_id` is the workspace's own number, which never changes. The school's code may.
     """
-    students = {student for found in terms.values() for student in found}
-    lasting = {
-        student: {key: value for key, value in _decode(content).items() if is_protected(key) or key == "name"}
-        for student, content in db.execute(
-            f"SELECT id, identity FROM students WHERE id IN {CHOSEN}", (chosen(students),)
-        )
-    }
+    query = f"SELECT identity FROM students WHERE id IN {CHOSEN} ORDER BY id"
+    identities = Roster.from_rows([_decode(content) for (content,) in db.execute(query, (chosen(table.students),))])
+    lasting = {key: column for key, column in identities.columns.items() if is_protected(key) or key == "name"}
+    size, everyone = identities.size, np.arange(identities.size)
+    own = {key: column for key, column in table.values.columns.items() if key in lasting}
+    lasting = laid(size, [Layer(everyone, Roster(size, lasting)), Layer(everyone, Roster(size, own))]).columns
+    return Roster(size, lasting | table.values.columns).with_columns(
+        {
+            **lasting,
+            "student_id": np.array(list(map(str, table.students)), dtype=object),
+            "year": np.full(size, float(term.year)),
+            "term": np.full(size, float(term.number)),
+        }
+    )
+
+
+def _answered(db: Database, term: Term, where: str, parameters: Sequence[object]) -> list[Part]:
+    """A part for each day on which students answered."""
+    by_day: dict[str, dict[int, Record]] = defaultdict(lambda: defaultdict(dict))
+    query = f"SELECT student, question, value, as_of FROM answers WHERE {where}"
+    for student, question, value, day in db.execute(query, parameters):
+        by_day[day][student][ANSWER + question] = value
     return [
-        {**lasting[student], **record, "student_id": str(student), "year": float(term.year), "term": float(term.number)}
-        for term, found in terms.items()
-        for student, record in found.items()
+        Part(term, datetime.date.fromisoformat(day), np.array(list(given)), Roster.from_rows(list(given.values())))
+        for day, given in by_day.items()
     ]
 
 
-def _drop_outdated(record: Record, newer: Record) -> None:
-    """An older total would otherwise hide the newer counts or marks that it can be worked out from."""
-    subjects = sum(key.startswith(MARK) for key in newer)
-    if subjects > 1 and newer.keys() >= {key for key in record if key.startswith(MARK)}:
-        for key in ("average", "courses_failed", "courses_passed"):
-            record.pop(key, None)
-    for ways in SAME_FACT:
-        if given := next((way for way in ways if way in newer), None):
-            merged = {**record, **newer}
-            if given not in NEEDS or merged.keys() & NEEDS[given]:
-                for way in ways[: ways.index(given)]:
-                    record.pop(way, None)
+def _merged(parts: Sequence[Part], further: Sequence[int] = ()) -> Table:
+    students = np.unique(np.concatenate([np.array(further, dtype=np.int64), *(part.students for part in parts)]))
+    layers = (Layer(np.searchsorted(students, part.students), part.values) for part in parts)
+    return Table(students.tolist(), laid(len(students), layers))
 
 
 def _by_term(rows: Iterable[tuple[int, int, int]]) -> Touched:
@@ -185,20 +179,16 @@ def _by_term(rows: Iterable[tuple[int, int, int]]) -> Touched:
     return {Term(*term): students for term, students in touched.items()}
 
 
-@cache
 def _outlasts_term(key: str) -> bool:
     return is_identity(key) or is_protected(key)
 
 
 def _refresh_identities(db: Database, students: Collection[int]) -> None:
-    merged: dict[int, Record] = defaultdict(dict)
-    query = f"SELECT student, content FROM entries WHERE student IN {CHOSEN} ORDER BY year, term, as_of, batch"
-    for student, content in db.execute(query, (chosen(students),)):
-        merged[student].update({key: value for key, value in _decode(content).items() if _outlasts_term(key)})
+    parts = entries.read(db, f"student IN {CHOSEN}", (chosen(students),), _outlasts_term)
     db.executemany(
         "UPDATE students SET code = ?, name = ?, identity = ? WHERE id = ?",
         (
             (lasting.get("student_id", ""), lasting.get("name", ""), _encode(lasting), student)
-            for student, lasting in merged.items()
+            for student, lasting in _merged(parts).records().items()
         ),
     )

@@ -1,7 +1,7 @@
 """Stored results, and staff's overrides of them."""
 
 import datetime
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 import msgspec
@@ -60,17 +60,29 @@ def remove(db: Database, term: Term, students: Iterable[int]) -> None:
 
 
 def terms(db: Database) -> list[Term]:
-    return [Term(*row) for row in db.execute("SELECT DISTINCT year, term FROM results ORDER BY year, term")]
+    """One step through the index a term, however many students it has."""
+    query = """SELECT year, term FROM results WHERE year = ?1 AND term > ?2
+               UNION ALL SELECT year, term FROM results WHERE year > ?1 ORDER BY year, term LIMIT 1"""
+    found: list[Term] = []
+    while row := db.execute(query, found[-1] if found else (-1, 0)).fetchone():
+        found.append(Term(*row))
+    return found
 
 
 def count(db: Database, term: Term) -> int:
     return db.execute("SELECT count(*) FROM results WHERE year = ? AND term = ?", term).fetchone()[0]
 
 
-def averages_before(db: Database, term: Term) -> dict[int, float]:
+def students(db: Database, term: Term) -> list[int]:
+    return [student for (student,) in db.execute("SELECT student FROM results WHERE year = ? AND term = ?", term)]
+
+
+def averages_before(db: Database, term: Term, only: Collection[int] | None = None) -> dict[int, float]:
     """Each student's latest."""
-    query = "SELECT student, average FROM results WHERE (year, term) < (?, ?) AND average NOT NULL ORDER BY year, term"
-    return dict(db.execute(query, term))
+    whose, named = ("", ()) if only is None else (f"student IN {CHOSEN} AND +", (chosen(only),))
+    query = f"""SELECT student, average FROM results WHERE {whose}year <= ? AND (+year, term) < (?, ?)
+                AND average NOT NULL ORDER BY year, term"""
+    return dict(db.execute(query, (*named, term.year, *term)))
 
 
 def rows(db: Database, term: Term) -> list[Row]:

@@ -14,17 +14,18 @@ MIGRATIONS: list[list[str]] = [
         """CREATE TABLE students (
             id INTEGER PRIMARY KEY AUTOINCREMENT, code TEXT NOT NULL DEFAULT '', name TEXT NOT NULL DEFAULT '',
             identity BLOB)""",
-        # A batch is one undoable step: an import, or a change typed in.
+        # A batch is one undoable step: an import, or a change typed in. `layout` names its entries' columns.
         """CREATE TABLE batches (
             id INTEGER PRIMARY KEY AUTOINCREMENT, kind TEXT NOT NULL, source TEXT NOT NULL, staff TEXT NOT NULL,
-            made TEXT NOT NULL, question_versions BLOB NOT NULL)""",
+            made TEXT NOT NULL, as_of TEXT NOT NULL, question_versions BLOB NOT NULL, layout BLOB NOT NULL,
+            students INTEGER NOT NULL)""",
         # Entries are only added and removed. A student's record for a term is their entries, newest value first,
-        # so undoing a batch is deleting it. `content` maps roster keys to values.
+        # so undoing a batch is deleting it. Numbers are packed, so that a term loads as arrays.
         f"""CREATE TABLE entries (
             {STUDENT}, batch INTEGER NOT NULL REFERENCES batches ON DELETE CASCADE,
-            school TEXT NOT NULL, {TERM}, as_of TEXT NOT NULL, content BLOB NOT NULL)""",
+            school TEXT NOT NULL, {TERM}, numbers BLOB NOT NULL, texts BLOB NOT NULL)""",
         "CREATE INDEX entries_by_student ON entries (student)",
-        "CREATE INDEX entries_by_term ON entries (year, term)",
+        "CREATE INDEX entries_by_term ON entries (year, term, batch)",
         "CREATE INDEX entries_by_batch ON entries (batch)",
         """CREATE TABLE questions (
             key TEXT NOT NULL, version INTEGER NOT NULL, definition BLOB NOT NULL, PRIMARY KEY (key, version))""",

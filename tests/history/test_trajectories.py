@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from engine.fields import FIELDS
 from engine.history import features as definitions
 from engine.history.invented import SCALE
-from engine.history.timeline import timeline
+from engine.history.timeline import timelines
 from engine.language import Language, wordings
 from engine.roster import Roster
 from tests.history.tables import features, outcomes, row
@@ -111,13 +111,14 @@ def test_the_timeline_tells_what_happened():
         row("a", 2021, term=1, level="7", school="South", average=5),
         row("a", 2022, term=1, level="10", school="South", average=5),
     ]
-    entries = timeline(Roster.from_rows(rows), SCALE)
+    entries = timelines(Roster.from_rows(rows), [7] * len(rows), SCALE)[7]
+    assert timelines(Roster.from_rows(rows + rows[:2]), [7, 7, 7, 7, 3, 3], SCALE) == {7: entries, 3: entries[:1]}
     assert [(entry.year, entry.average, [*map(Language().say, entry.events)]) for entry in entries] == [
         (2019, 4.5, []),
         (2021, 5, ["Came back after 1 year away", "Changed school", "Same level as before"]),
         (2022, 5, ["Check: a level was skipped"]),
     ]
-    assert timeline(Roster(0, {}), SCALE) == []
+    assert timelines(Roster(0, {}), [], SCALE) == {}
 
 
 def cohort(school, years, count=12, prefix="", **values):

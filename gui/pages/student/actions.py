@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox
 from engine.messages import Progress, RumboError
 from engine.reports.wording import Wording
 from engine.results import Case
-from engine.store.records import Entry
+from engine.store.entries import Entry
 from gui.session import Session
 from gui.widgets.basics import label, row
 from gui.widgets.dialogs import Dialog, ask_for_folder
