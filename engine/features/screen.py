@@ -3,6 +3,7 @@
 import msgspec
 import numpy as np
 
+from engine.features.derived import mean_of_known
 from engine.roster import Flags, Numbers
 
 STUDENTS_PER_FEATURE = 5
@@ -36,6 +37,18 @@ def _half_known(table: Numbers) -> Flags:
     return 2 * np.sum(~np.isnan(table), axis=1) > table.shape[1]
 
 
+def centre_and_spread(table: Numbers) -> tuple[Numbers, Numbers]:
+    """Of each column's known values. A blank column has no centre, and a spread of zero."""
+    centre = mean_of_known(table.T)
+    return centre, np.sqrt(np.nan_to_num(mean_of_known(((table - centre) ** 2).T)))
+
+
+def principal_directions(standard: Numbers) -> tuple[Numbers, Numbers]:
+    """A table's singular values and right singular vectors, from its small Gram matrix."""
+    _, squares, directions = np.linalg.svd(standard.T @ standard)
+    return np.sqrt(squares), directions
+
+
 def fit_screen(features: dict[str, Numbers]) -> Screen | None:
     """None where the cohort is too small for its features, or fewer than two of them vary."""
     counts = {key: int(np.sum(~np.isnan(values))) for key, values in features.items()}
@@ -47,16 +60,15 @@ def fit_screen(features: dict[str, Numbers]) -> Screen | None:
     table = table[_half_known(table)]
     if len(table) < STUDENTS_PER_FEATURE * len(keys):
         return None
-    masked = np.ma.masked_invalid(table)
-    centre, spread = masked.mean(axis=0).filled(0), masked.std(axis=0).filled(0)
+    centre, spread = centre_and_spread(table)
     spread[spread <= 1e-9] = 1
-    _, singular, directions = np.linalg.svd(np.nan_to_num((table - centre) / spread), full_matrices=False)
+    singular, directions = principal_directions(np.nan_to_num((table - centre) / spread))
     real = singular > NULL_DIRECTION * max(singular[0], 1)
     if not real.any():
         return None
     weight_factors = np.cumsum(singular[real] ** 2) / np.sum(singular[real] ** 2)
     axes = directions[real].T * (weight_factors * np.sqrt(len(table)) / singular[real])
-    screen = Screen(keys, len(table), centre.tolist(), spread.tolist(), axes.tolist())
+    screen = Screen(keys, len(table), np.nan_to_num(centre).tolist(), spread.tolist(), axes.tolist())
     divergence = screen.divergence(table)
     return msgspec.structs.replace(screen, limit=round(float(divergence.mean() + DEVIATIONS * divergence.std()), 9))
 

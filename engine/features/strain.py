@@ -5,7 +5,9 @@ from typing import Literal
 import msgspec
 import numpy as np
 
+from engine.features.derived import first_known
 from engine.features.indicators import mark_margin
+from engine.features.screen import centre_and_spread, principal_directions
 from engine.roster import Numbers, Roster
 from engine.scales import Scale
 
@@ -48,14 +50,12 @@ def fit_strain(inputs: Numbers) -> Strain:
     inputs = inputs[~np.isnan(inputs[:, 0])]
     if len(inputs) < FEWEST_STUDENTS:
         return Strain(students=len(inputs))
-    table = np.ma.masked_invalid(inputs)
-    varies = table.std(axis=0).filled(0) > 1e-9
+    centre, spread = centre_and_spread(inputs)
+    varies = spread > 1e-9
     if not varies.any():
         return Strain(students=len(inputs))
-    centre = table.mean(axis=0).filled(REFERENCE_CENTRE)
-    spread = np.where(varies, table.std(axis=0).filled(0), REFERENCE_SPREAD)
-    standard = np.nan_to_num((inputs - centre) / spread)
-    loadings = np.linalg.svd(standard, full_matrices=False).Vh[0] * varies
+    centre, spread = first_known(centre, np.array(REFERENCE_CENTRE)), np.where(varies, spread, REFERENCE_SPREAD)
+    loadings = principal_directions(np.nan_to_num((inputs - centre) / spread))[1][0] * varies
     loadings *= 1 if loadings.sum() >= 0 else -1
     # A negative loading would count calm, sleep, study or good marks as strain.
     agree = bool((loadings[varies] > 0).all())

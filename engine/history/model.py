@@ -13,7 +13,6 @@ from engine.history.enrolments import ledger_of
 from engine.history.features import Trajectories
 from engine.history.findings import Findings
 from engine.history.outcomes import is_year_over
-from engine.history.quick_scorer import QuickScorer
 from engine.history.years import Years
 from engine.importing.groups import blank_like
 from engine.language import wordings
@@ -33,7 +32,7 @@ class Fit(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     scorer: Scorer
 
     def log_odds(self, roster: Roster) -> Numbers:
-        return QuickScorer(self.scorer.parts).log_odds(encode(self.inputs, roster))
+        return self.scorer.log_odds(encode(self.inputs, roster))
 
     def is_sound(self) -> bool:
         return bool(self.inputs) and self.scorer.suits(len(self.inputs))
@@ -59,8 +58,7 @@ class HistoryModel(TrainedModel, frozen=True, dict=True, kw_only=True, forbid_un
     @cached_property
     def _first(self) -> TrainedModel:
         """The model that gives the score."""
-        fields = {name: getattr(self, name) for name in TrainedModel.__struct_fields__}
-        return TrainedModel(**{**fields, "scorer": QuickScorer(self.scorer.parts)})
+        return TrainedModel(**{name: getattr(self, name) for name in TrainedModel.__struct_fields__})
 
     @property
     def features(self) -> list[str]:

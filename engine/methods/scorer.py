@@ -1,11 +1,14 @@
 """What a method learned, as plain data that scores and explains with NumPy alone."""
 
+from collections.abc import Sequence
+from functools import cached_property
 from typing import Annotated
 
 import msgspec
 import numpy as np
 
 from engine.fringe.stored import FringeNetwork
+from engine.methods.alike_trees import AlikeTrees, for_many
 from engine.methods.stored_curves import Curves, Effect
 from engine.methods.stored_trees import Trees
 from engine.networks.stored import Network
@@ -13,9 +16,10 @@ from engine.roster import Numbers
 
 # A new kind of part is a tagged struct with `typical`, `log_odds`, `contributions` and `suits`, added to this union.
 Part = Curves | Trees | Network | FringeNetwork
+MANY_STUDENTS = 20_000  # with fewer, too few are alike for `alike_trees` to gain
 
 
-class Scorer(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class Scorer(msgspec.Struct, frozen=True, dict=True, forbid_unknown_fields=True):
     """A weighted sum of parts, in log-odds. SHAP values are linear, so the parts' own add up in the same way."""
 
     parts: Annotated[list[tuple[Effect, Part]], msgspec.Meta(min_length=1)]
@@ -25,11 +29,12 @@ class Scorer(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         return sum(weight * part.typical for weight, part in self.parts)
 
     def log_odds(self, matrix: Numbers) -> Numbers:
-        return np.sum([weight * part.log_odds(matrix) for weight, part in self.parts], axis=0)
+        return np.sum([weight * part.log_odds(matrix) for weight, part in self._parts_for(matrix)], axis=0)
 
     def contributions(self, matrix: Numbers) -> Numbers:
         """Students x inputs. With `typical`, each row adds up to that student's log-odds."""
-        return sum((weight * part.contributions(matrix) for weight, part in self.parts), np.zeros(matrix.shape))
+        effects = (weight * part.contributions(matrix) for weight, part in self._parts_for(matrix))
+        return sum(effects, np.zeros(matrix.shape))
 
     def suits(self, inputs: int) -> bool:
         """Whether the parts hang together and read only this many inputs. A file's parts may not."""
@@ -37,3 +42,10 @@ class Scorer(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     def weighted(self, factor: float) -> list[tuple[float, Part]]:
         return [(factor * weight, part) for weight, part in self.parts]
+
+    def _parts_for(self, matrix: Numbers) -> Sequence[tuple[float, Part | AlikeTrees]]:
+        return self._parts_for_many if len(matrix) >= MANY_STUDENTS else self.parts
+
+    @cached_property
+    def _parts_for_many(self) -> list[tuple[float, Part | AlikeTrees]]:
+        return [(weight, for_many(part) if isinstance(part, Trees) else part) for weight, part in self.parts]

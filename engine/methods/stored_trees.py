@@ -90,16 +90,16 @@ class Trees(msgspec.Struct, frozen=True, dict=True, tag="trees", forbid_unknown_
             all(0 <= split.input < inputs for split in self.splits)
             and all(0 <= test < 2 * len(self.splits) for leaf in self.leaves for test in leaf.path)
             and all(0 <= position < inputs and curve.is_sound() for position, curve in self.recodings.items())
-            and (not self._is_deep or parents_of([leaf.path for leaf in self.leaves], len(self.splits)) is not None)
+            and (not self.is_deep or parents_of([leaf.path for leaf in self.leaves], len(self.splits)) is not None)
         )
 
     @property
-    def _is_deep(self) -> bool:
+    def is_deep(self) -> bool:
         return bool(self.leaves) and (self.voting or any(len(leaf.path) > DEPTH for leaf in self.leaves))
 
     @cached_property
     def _deep(self) -> DeepTrees | None:
-        if not self._is_deep:
+        if not self.is_deep:
             return None
         values = _to_grain(np.array([leaf.value for leaf in self.leaves]))
         return DeepTrees(self.splits, [leaf.path for leaf in self.leaves], values)

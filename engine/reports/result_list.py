@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from engine.messages import Progress, no_progress
 from engine.reports.wording import Wording
@@ -13,29 +13,30 @@ CSV_HEADERS = (
     *("reason_1", "reason_2", "reason_3"),
 )
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+YES_NO = {True: "yes", False: "no", None: None}
 _WIDTHS = (14, 30, 14, 10, 8, 11, 11, 8, 10, 42, 42, 42)
 
 
-def _cells(case: Case, wording: Wording) -> list[str | float | None]:
+def as_text(cell: str) -> str:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    return f"'{cell}" if cell.startswith(FORMULA_STARTS) else cell
+
+
+def _cells(case: Case, wording: Wording, text: Callable[[str], str] = str) -> list[str | float | None]:
     result = case.result
-    reasons = [wording.reason(reason) for reason in result.reasons]
     return [
-        *(case.student_id, case.name, case.group, case.risk, result.score, result.probability),
-        *(result.behaviour_class, result.strain, {True: "yes", False: "no", None: None}[result.unusual]),
-        *(reasons + [""] * (3 - len(reasons))),
+        *(text(case.student_id), text(case.name), text(case.group), case.risk, result.score, result.probability),
+        *(result.behaviour_class, result.strain, YES_NO[result.unusual]),
+        *map(text, map(wording.reason, result.reasons)),
+        *[""] * (3 - len(result.reasons)),
     ]
 
 
 def results_csv(cases: Sequence[Case], wording: Wording) -> bytes:
-    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(CSV_HEADERS)
-    for case in cases:
-        cells = _cells(case, wording)
-        writer.writerow(
-            f"'{cell}" if isinstance(cell, str) and cell.startswith(FORMULA_STARTS) else cell for cell in cells
-        )
+    writer.writerows(_cells(case, wording, as_text) for case in cases)
     return text.getvalue().encode("utf-8-sig")  # the mark makes Excel read accents rightly
 
 

@@ -33,6 +33,7 @@ class Wording:
     def __init__(self, language: Language, settings: Settings) -> None:
         self.language = language
         self.settings = settings
+        self._sentences: dict[tuple[object, ...], str] = {}
 
     @cached_property
     def questions(self) -> dict[str, Question]:
@@ -88,6 +89,13 @@ class Wording:
         return str(int(value)) if key == "year" else self.language.number(value)
 
     def reason(self, reason: Reason) -> str:
+        """A long list says the same few things many times."""
+        said = reason.key, reason.value, reason.of
+        if said not in self._sentences:
+            self._sentences[said] = self._sentence(reason)
+        return self._sentences[said]
+
+    def _sentence(self, reason: Reason) -> str:
         field, value, say = FIELDS.get(reason.key.removeprefix(ANSWER)), reason.value, self.language
         if field and isinstance(value, float | int):
             shown = self._shown(reason, value)

@@ -6,7 +6,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from engine.assessment import assess
 from engine.evaluation.thresholds import Catch
-from engine.history import fitting, quick_scorer, tuning
+from engine.history import fitting, tuning
 from engine.history.balancing import LEAVER_SHARE, balanced
 from engine.history.embedding import embed
 from engine.history.enrolments import ledger_of
@@ -69,11 +69,10 @@ def test_reasons_add_up_and_survive_the_file(system, model):
 def test_many_students_at_once_get_the_very_same_numbers(system, model, monkeypatch):
     matrix = encode(model.inputs, model.with_history(latest(system[0]).take(range(300)), system[0], SCALE))
     matrix[::7, ::2] = np.nan
-    monkeypatch.setattr(quick_scorer, "FEWEST_TO_EXPLAIN", 0)
-    monkeypatch.setattr(quick_scorer, "FEWEST_TO_SCORE", 0)
-    quick = quick_scorer.QuickScorer(model.scorer.parts)
-    assert (quick.contributions(matrix) == model.scorer.contributions(matrix)).all()
-    assert (quick.log_odds(matrix) == model.scorer.log_odds(matrix)).all()
+    contributions, log_odds = model.scorer.contributions(matrix), model.scorer.log_odds(matrix)
+    monkeypatch.setattr("engine.methods.scorer.MANY_STUDENTS", 0)
+    assert (model.scorer.contributions(matrix) == contributions).all()
+    assert (model.scorer.log_odds(matrix) == log_odds).all()
 
 
 def test_no_score_without_a_history_or_before_the_year_is_over(system, model):

@@ -4,17 +4,13 @@ A tree treats alike all students who pass the same tests, so it is asked about o
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
-from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from engine.history.ledger import Positions
-from engine.methods.scorer import Part, Scorer
 from engine.methods.stored_trees import PATTERNS, Leaf, Split, Trees, recoded
 from engine.roster import Numbers
-
-FEWEST_TO_SCORE, FEWEST_TO_EXPLAIN = 3_000, 20_000  # with fewer students, too few are alike
 
 
 class _Tree:
@@ -27,7 +23,7 @@ class _Tree:
             [Leaf(leaf.value, tuple(2 * numbers.index(t // 2) + t % 2 for t in leaf.path)) for leaf in leaves],
         )
 
-    def kinds(self, columns: Numbers) -> tuple[Positions, Numbers]:
+    def kinds(self, columns: Numbers) -> tuple[NDArray[np.intp], Numbers]:
         """Each student's kind, and the values of one student of each."""
         passed = np.zeros(columns.shape[1], dtype=np.uint16)
         for split in self.splits:
@@ -50,49 +46,34 @@ class _Tree:
             total[position] += effects.take(kinds)
 
 
-class QuickScorer(Scorer, frozen=True, dict=True):
+class AlikeTrees(NamedTuple):
+    whole: Trees
+    trees: list[_Tree]
+
     def log_odds(self, matrix: Numbers) -> Numbers:
-        if len(matrix) < FEWEST_TO_SCORE:
-            return super().log_odds(matrix)
-        parts = []
-        for weight, part, trees, columns in self._prepared(matrix):
-            total = np.full(len(matrix), _constant(part)) if trees else part.log_odds(matrix)
-            for tree in trees:
-                tree.add_log_odds(columns, total)
-            parts.append(weight * total)
-        return np.sum(parts, axis=0)
+        stumps = Trees([], [leaf for leaf in self.whole.leaves if not leaf.path])
+        columns, total = self._columns(matrix), np.full(len(matrix), stumps.typical)
+        for tree in self.trees:
+            tree.add_log_odds(columns, total)
+        return total
 
     def contributions(self, matrix: Numbers) -> Numbers:
-        if len(matrix) < FEWEST_TO_EXPLAIN:
-            return super().contributions(matrix)
-        result = np.zeros(matrix.shape[::-1])
-        for weight, part, trees, columns in self._prepared(matrix):
-            total = np.zeros(result.shape) if trees else part.contributions(matrix).T
-            for tree in trees:
-                tree.add_contributions(columns, total)
-            total *= weight
-            result += total
-        return result.T
+        columns, total = self._columns(matrix), np.zeros(matrix.shape[::-1])
+        for tree in self.trees:
+            tree.add_contributions(columns, total)
+        return total.T
 
-    def _prepared(self, matrix: Numbers) -> Iterator[tuple[float, Part, list[_Tree], Numbers]]:
-        for (weight, part), trees in zip(self.parts, self._trees, strict=True):
-            columns = np.ascontiguousarray(recoded(matrix, part.recodings).T) if isinstance(part, Trees) else matrix
-            yield weight, part, trees, columns
-
-    @cached_property
-    def _trees(self) -> list[list[_Tree]]:
-        return [_separated(part) if isinstance(part, Trees) else [] for _, part in self.parts]
+    def _columns(self, matrix: Numbers) -> Numbers:
+        return np.ascontiguousarray(recoded(matrix, self.whole.recodings).T)
 
 
-def _constant(part: Part) -> float:
-    return Trees([], [leaf for leaf in part.leaves if not leaf.path]).typical if isinstance(part, Trees) else 0.0
-
-
-def _separated(whole: Trees) -> list[_Tree]:
-    """Empty if the leaves do not make up shallow trees, as a file's might not."""
+def for_many(whole: Trees) -> Trees | AlikeTrees:
+    """Unchanged if the leaves do not make up shallow trees, as a forest's or a file's might not."""
+    if whole.is_deep:
+        return whole
     by_root = defaultdict(list)
     for leaf in whole.leaves:
         if leaf.path:
             by_root[leaf.path[0] // 2].append(leaf)
     trees = [_Tree(whole, leaves) for leaves in by_root.values()]
-    return trees if all(len(tree.splits) < PATTERNS for tree in trees) else []
+    return AlikeTrees(whole, trees) if all(len(tree.splits) < PATTERNS for tree in trees) else whole
