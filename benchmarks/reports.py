@@ -1,7 +1,12 @@
 """A report page, beside the same content drawn with matplotlib."""
 
 import io
+import tempfile
 import textwrap
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import islice
+from pathlib import Path
 
 from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
@@ -11,7 +16,7 @@ from engine.invented import SCALE, invented_roster
 from engine.language import Language
 from engine.lists import assess_list
 from engine.methods.starter import load_starter
-from engine.reports.student_report import report_pdf
+from engine.reports.student_report import report_pdf, save_each
 from engine.reports.wording import Wording
 from engine.results import Case
 from engine.settings import Settings
@@ -36,12 +41,22 @@ def _matplotlib_pdf(cases: list[Case]) -> None:
             pdf.savefig(figure)
 
 
-def measure() -> list[Comparison]:
-    cases = assess_list(invented_roster(4000, seed=3), SCALE, load_starter())
-    peer = median_seconds(lambda: _matplotlib_pdf(cases[:PEER_PAGES])) / PEER_PAGES
-    found = []
-    # Each run has students of its own, since Typst remembers what it has laid out.
-    for start, pages in ((0, 1), (1, 30), (31, 3000)):
-        seconds = median_seconds(lambda chosen=cases[start : start + pages]: report_pdf(chosen, WORDING), 1) / pages
-        found.append(Comparison(f"One report page, in a file of {pages:,}", seconds, "matplotlib", peer, "25x"))
-    return found
+def measure() -> Iterator[Comparison]:
+    """Both have made a file before the clock starts. Each run has new students, since Typst remembers its work."""
+    cases = iter(assess_list(invented_roster(5000, seed=3), SCALE, load_starter()))
+
+    def seconds_a_page(make: Callable[[list[Case]], object], pages: int, repeats: int = 5) -> float:
+        return median_seconds(lambda: make([*islice(cases, pages)]), repeats) / pages
+
+    ours = partial(report_pdf, wording=WORDING)
+    for make in (ours, _matplotlib_pdf):
+        seconds_a_page(make, PEER_PAGES, 1)
+    alone, together = seconds_a_page(_matplotlib_pdf, 1), seconds_a_page(_matplotlib_pdf, PEER_PAGES, 3)
+    with tempfile.TemporaryDirectory() as folder:
+        for work, seconds, peer in (
+            ("alone", seconds_a_page(ours, 1), alone),
+            ("in 500 files", seconds_a_page(partial(save_each, wording=WORDING, folder=Path(folder)), 500, 1), alone),
+            ("in a file of 30", seconds_a_page(ours, 30), together),
+            ("in a file of 3,000", seconds_a_page(ours, 3000, 1), together),
+        ):
+            yield Comparison(f"One report page, {work}", seconds, "matplotlib", peer, "25x")

@@ -1,9 +1,11 @@
 """Searching, filtering and sorting a term's students, fast enough to follow each key."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from operator import attrgetter
+from typing import Any, Generic, TypeVar
 
 import msgspec
 
@@ -11,6 +13,7 @@ from engine.results import Reason
 from engine.store.results import Row
 from engine.text import fold, natural_order
 
+Listed = TypeVar("Listed", bound=Any)
 _RISK_ORDER = {"low": 0, "unknown": 1, "high": 2}
 
 
@@ -27,25 +30,31 @@ def main_reason(row: Row) -> Reason | None:
     return msgspec.json.decode(row.reason, type=Reason) if row.reason else None
 
 
-class Listing:
-    def __init__(self, rows: list[Row]) -> None:
+class Listing(Generic[Listed]):
+    """Of any rows that have a name, a code and a group."""
+
+    def __init__(self, rows: list[Listed]) -> None:
         self.rows = rows
         self.groups = sorted({row.group for row in rows} - {""}, key=natural_order)
-        self.risks = Counter(row.risk for row in rows)
         # One call for all rows is many times faster than one each.
         self._searched = fold("\0".join(f"{row.name} {row.code}".replace("\0", "") for row in rows)).split("\0")
         self._orders: dict[tuple[str, bool], list[int]] = {}
 
-    def view(self, wanted: Filter, by: str = "risk", descending: bool = True) -> list[Row]:
-        """`by` is a field of Row. Every word of the search must be in the name or id, in any order."""
-        rows, searched, shown = self.rows, self._searched, self._order(by, descending)
+    @cached_property
+    def risks(self) -> Counter[str]:
+        return Counter(map(attrgetter("risk"), self.rows))
+
+    def view(self, wanted: Filter, by: str = "", descending: bool = False) -> list[Listed]:
+        """`by` is a field to sort by. Every word of the search must be in the name or id, in any order."""
+        rows, searched = self.rows, self._searched
+        shown: Sequence[int] = self._order(by, descending) if by else range(len(rows))
         for word in fold(wanted.search).replace(",", " ").split():
             shown = [at for at in shown if word in searched[at]]
+        found = [rows[at] for at in shown]
         for field in ("group", "risk", "behaviour_class", "unusual"):
             if value := getattr(wanted, field):
-                place = Row._fields.index(field)
-                shown = [at for at in shown if rows[at][place] == value]
-        return [rows[at] for at in shown]
+                found = [row for row in found if getattr(row, field) == value]
+        return found
 
     def _order(self, by: str, descending: bool) -> list[int]:
         if (by, descending) not in self._orders:
@@ -61,10 +70,9 @@ class Listing:
         if by == "name":
             return self._searched[: len(self.rows)]
         groups = {group: rank for rank, group in enumerate(self.groups)}
-        special: dict[str, Callable[[Row], Any]] = {
+        special: dict[str, Callable[[Any], Any]] = {
             "risk": lambda row: 10_000 * row.asked + 1000 * _RISK_ORDER[row.risk] + (row.score or 0),
             "group": lambda row: groups.get(row.group),
             "code": lambda row: row.code.rjust(24) if row.code else None,
         }
-        place = Row._fields.index(by)
-        return list(map(special[by], self.rows)) if by in special else [row[place] for row in self.rows]
+        return list(map(special.get(by, attrgetter(by)), self.rows))

@@ -60,11 +60,11 @@ def make_overview(school: School, term: Term, group: str | None) -> Overview:
     for row in rows:
         members[row.group].append(row)
     terms = {
-        each: [row for row in school.rows(each) if not group or row.student in students] for each in school.terms()
+        each: rows if each == term else [row for row in school.rows(each) if not group or row.student in students]
+        for each in school.terms()
     }
     flagged = school.cases(term, [row.student for row in rows if row.risk == "high"])
-    roster = school.models.roster(term)
-    roster = roster.take([at for at, student in enumerate(roster.texts("student_id")) if int(student) in students])
+    roster = school.models.roster(term, students if group else None)
     columns = _columns(complete(roster, school.settings.scale))
     numeric = {key: column for key, column in columns.items() if column.dtype != object and is_known(column).any()}
     explored = [key for key, column in numeric.items() if np.nanstd(column) > 0][:MOST_EXPLORED]

@@ -1,6 +1,7 @@
 """A school's models: keeping, training and activating them."""
 
 import datetime
+from collections.abc import Collection
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import msgspec
@@ -61,10 +62,10 @@ class Models:
         with self._workspace.reading() as db:
             return reassessing.history_roster(db, until)
 
-    def roster(self, term: Term) -> Roster:
-        """One term's rows of the history."""
+    def roster(self, term: Term, only: Collection[int] | None = None) -> Roster:
+        """One term's rows of the history, in order of student."""
         with self._workspace.reading() as db:
-            return reassessing.term_roster(db, term)[1]
+            return reassessing.term_roster(db, term, only)[1]
 
     def train_on_outcomes(self, method: str, progress: Progress = no_progress) -> StoredModel:
         from engine.training.outcomes import left_from_outcomes

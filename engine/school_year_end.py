@@ -6,12 +6,12 @@ from collections import Counter
 from collections.abc import Collection, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
+from engine.listing import Filter, Listing
 from engine.messages import Progress, RumboError, no_progress
 from engine.settings import Term
 from engine.store import records, results, support
 from engine.store.entries import Entries, Entry
 from engine.store.records import Record
-from engine.text import fold, natural_order
 
 if TYPE_CHECKING:
     from engine.school import School
@@ -50,12 +50,8 @@ class YearEnd:
 
     def endings(self, year: int) -> list[Ending]:
         with self._workspace.reading() as db:
-            latest = {
-                row.student: (term, row)
-                for term in results.terms(db)
-                if term.year == year
-                for row in results.rows(db, term)
-            }
+            terms = [term for term in results.terms(db) if term.year == year]
+            latest = {row.student: (term, row) for term in terms for row in results.rows(db, term)}
             outcomes, flagged, plans = records.outcomes(db, year), results.flagged_in(db, year), support.plans(db)
             helped = {student for student, term, note in support.notes(db) if note.met and term.year == year}
         helped |= {
@@ -64,19 +60,15 @@ class YearEnd:
             if term.year == year or (term.year < year and plan.result == "open")
         }
         still_open = Counter(student for student, _term, plan in plans if plan.result == "open")
+        everyone = Listing([row for _term, row in latest.values()])
+        places = {group: place for place, group in enumerate(["", *everyone.groups])}
         return [
             Ending(
-                student,
-                row.code,
-                row.name,
-                row.group,
-                term,
-                outcomes.get(student),
-                student in flagged,
-                student in helped,
-                still_open[student],
+                *(student, row.code, row.name, row.group, latest[student][0], outcomes.get(student)),
+                *(student in flagged, student in helped, still_open[student]),
             )
-            for student, (term, row) in sorted(latest.items(), key=lambda item: _by_group_and_name(item[1][1]))
+            for row in sorted(everyone.view(Filter(), "name"), key=lambda row: places[row.group])
+            for student in [row.student]
         ]
 
     def set_outcome(self, endings: Collection[Ending], outcome: str, progress: Progress = no_progress) -> None:
@@ -116,10 +108,6 @@ class YearEnd:
             raise RumboError("rollover_needs_outcomes", count=undecided)
         if not any(each.outcome == "stayed" for each in endings):
             raise RumboError("rollover_nobody_stays")
-
-
-def _by_group_and_name(row: results.Row) -> tuple[list[str], str]:
-    return natural_order(row.group), fold(row.name)
 
 
 def _carried(last: Record, new_group: str, repeats: bool) -> Record:

@@ -32,7 +32,8 @@ class _Names(Rows):
 class QuestionnairePage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._listing, self._names, self._wanted = Listing([]), _Names(), 0
+        self._listing: Listing[Row] = Listing([])
+        self._names, self._wanted = _Names(), 0
         self._summary, self._chosen, self._done = label(role="muted"), label(role="heading"), Remark("notice")
         self._search, self._waiting = search_field(_("Search by name or ID")), QCheckBox(_("Not yet answered"))
         self._search.textChanged.connect(self._show_rows)
@@ -105,7 +106,7 @@ class QuestionnairePage(Page):
         self._show_rows()
 
     def _show_rows(self) -> None:
-        rows = self._listing.view(Filter(self._search.text()), "name", descending=False)
+        rows = self._listing.view(Filter(self._search.text()), "name")
         if self._waiting.isChecked():
             rows = [each for each in rows if each.student not in self._names.answered]
         self._names.replace(rows)

@@ -21,7 +21,7 @@ FIELDS = list(WIDTHS)
 class StudentsPage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._listing = Listing([])
+        self._listing: Listing[Row] = Listing([])
         self._summary, self._nobody = label(role="muted"), Remark("notice")
         self.table = student_table(session, FIELDS)
         self.table.opened.connect(self._open)

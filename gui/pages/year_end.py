@@ -1,16 +1,15 @@
 """The Year end page: each student's outcome, how Rumbo did, and the rollover."""
 
-from collections import Counter
 from functools import partial
 
 from PySide6.QtWidgets import QAbstractItemView, QStackedWidget, QTabWidget
 
 from engine.fields import FIELDS
+from engine.listing import Filter, Listing
 from engine.messages import RumboError
 from engine.reports.document import Title, document_pdf
 from engine.reports.staff_lists import year_blocks
 from engine.school_year_end import Ending
-from engine.text import fold
 from gui.pages.rollover import Rollover
 from gui.session import Page, Session
 from gui.widgets.basics import STRETCH, Slot, button, column, empty_state, label, panel, row, scrolling
@@ -33,7 +32,7 @@ class _Endings(Rows):
 class YearEndPage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._endings: list[Ending] = []
+        self._listing: Listing[Ending] = Listing([])
         self._summary, self._review = label(role="muted"), Slot()
         self._search, self._group = search_field(_("Search by name or ID")), Choice(_("Group"))
         self._search.textChanged.connect(self._show_rows)
@@ -65,12 +64,16 @@ class YearEndPage(Page):
         session, year = self.session, self.session.term.year
         self._views.setCurrentIndex(0 if session.terms else 1)
         if self._endings and self._endings[0].term.year != year:
-            self._show([])
-        session.tasks.load(self, lambda _p: session.school.year_end.endings(year), self._show)
+            self._show(Listing([]))
+        session.tasks.load(self, lambda _p: Listing(session.school.year_end.endings(year)), self._show)
 
-    def _show(self, endings: list[Ending]) -> None:
-        self._endings, place = endings, self.table.verticalScrollBar().value()
-        groups = [(group, group) for group in Counter(each.group for each in endings) if group]
+    @property
+    def _endings(self) -> list[Ending]:
+        return self._listing.rows
+
+    def _show(self, listing: Listing[Ending]) -> None:
+        self._listing, endings, place = listing, listing.rows, self.table.verticalScrollBar().value()
+        groups = [(group, group) for group in listing.groups]
         self._group.offer([(None, _("All groups")), *groups], self._group.value())
         counts = {"count": sum(each.outcome is not None for each in endings), "total": len(endings)}
         self._summary.setText(
@@ -86,12 +89,7 @@ class YearEndPage(Page):
         self.table.verticalScrollBar().setValue(place)
 
     def _show_rows(self) -> None:
-        words, shown = (
-            fold(self._search.text()).split(),
-            [each for each in self._endings if self._group.value() in (None, each.group)],
-        )
-        for word in words:
-            shown = [each for each in shown if word in fold(f"{each.name} {each.code}")]
+        shown = self._listing.view(Filter(self._search.text(), self._group.value()))
         self.table.rows.replace(shown)
         if len(shown) == 1:
             self.table.selectRow(0)
