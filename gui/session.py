@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import msgspec
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLayout, QPushButton, QStackedLayout, QWidget
 
 from engine.messages import Progress
 from engine.reports.wording import Wording
 from engine.school import School
 from engine.settings import Term
+from gui.widgets.basics import panel
 from gui.widgets.dialogs import ask_where_to_save
 from gui.words import language
 
@@ -102,3 +103,19 @@ class Page(QWidget):
         if self._stale:
             self._stale = False
             self.refresh()
+
+
+class TermPage(Page):
+    """A page about a term's students. Until there are any, it says what to do first."""
+
+    def lay_out(self, content: QLayout, focus: QWidget, empty: QWidget) -> None:
+        self._views, self._focuses = QStackedLayout(self), (focus, empty.findChild(QPushButton) or empty)
+        self._views.addWidget(panel(content))
+        self._views.addWidget(empty)
+        self.session.changed.connect(self._choose_view)
+        self._choose_view()
+
+    def _choose_view(self) -> None:
+        at = 0 if self.session.terms else 1
+        self._views.setCurrentIndex(at)
+        self.setFocusProxy(self._focuses[at])

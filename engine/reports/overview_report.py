@@ -38,7 +38,7 @@ def result_blocks(overview: Overview, wording: Wording) -> list[Block]:
             number(total.risks["high"]),
             _("At high risk ({percent})", percent=wording.percent(total.risks["high"] / total.students)),
         ),
-        (number(total.classes["C"] + total.classes["D"]), _("In class C or D")),
+        (number(total.classes["C"] + total.classes["D"]) if any(total.classes) else "–", _("In class C or D")),
         (number(total.risks["unknown"]), _("Too little data")),
     ]
     blocks: list[Block] = [Figures(figures)]

@@ -3,15 +3,15 @@
 import datetime
 from typing import Any
 
-from PySide6.QtWidgets import QStackedWidget, QTabWidget
+from PySide6.QtWidgets import QTabWidget
 
 from engine.reports.staff_lists import meeting_list_pdf, signs, why_now
 from engine.results import Case, Plan
 from engine.school_follow_up import Due, Week
 from gui import theme
 from gui.pages.student.support import edit_plan, write_note
-from gui.session import Page, Session
-from gui.widgets.basics import STRETCH, Remark, button, column, empty_state, label, panel, row
+from gui.session import Session, TermPage
+from gui.widgets.basics import STRETCH, Remark, button, column, empty_state, label, row
 from gui.widgets.inputs import NumberField
 from gui.widgets.tables import Rows, Table
 from gui.words import _, language
@@ -38,7 +38,7 @@ class _PlanRows(Rows):
         return (self._session.wording.name(case), plan.reason, plan.action, plan.owner, review)[column]
 
 
-class FollowUpPage(Page):
+class FollowUpPage(TermPage):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._week = Week([], [], 0, [])
@@ -66,19 +66,17 @@ class FollowUpPage(Page):
             *(label(_("Students a week"), "muted", wrap=False), self._capacity),
             button(_("Meeting list…"), self._print, glyph="printer"),
         )
-        self._views = QStackedWidget()
-        self._views.addWidget(
-            panel(column(heading, self._nobody, (self.tabs, 1), row(*self._actions, STRETCH), gap=theme.MEDIUM))
-        )
         importing = button(_("Import a class list"), lambda: session.go("import"), "primary", "upload")
         advice = _("Once there are students, this page says whom to see each week.")
-        self._views.addWidget(empty_state("calendar-check", _("Start with a class list"), advice, importing))
-        self.setLayout(column(self._views))
-        self.setFocusProxy(self._tables[0])
+        empty = empty_state("calendar-check", _("Start with a class list"), advice, importing)
+        self.lay_out(
+            column(heading, self._nobody, (self.tabs, 1), row(*self._actions, STRETCH), gap=theme.MEDIUM),
+            self._tables[0],
+            empty,
+        )
 
     def refresh(self) -> None:
         session, term = self.session, self.session.term
-        self._views.setCurrentIndex(0 if session.terms else 1)
         self._show(Week([], [], 0, []), loaded=False)
         session.tasks.load(self, lambda _p: session.school.follow_up.week(term, datetime.date.today()), self._show)
 
@@ -89,6 +87,8 @@ class FollowUpPage(Page):
             table.rows.replace(rows)
             table.selectRow(0)
             self.tabs.setTabText(at, f"{table.accessibleName()} ({language().number(len(rows))})")
+        for table in self._tables[:2]:
+            table.widen_for(1, (due.case.group for due in table.rows.rows))
         self._summary.setText(_("Seen since Monday: {count}", count=week.seen) if loaded else _("Loading…"))
         done = (
             _("This week is full. The next students are under Waiting.")

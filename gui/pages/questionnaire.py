@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any, Literal
 
-from PySide6.QtWidgets import QCheckBox, QStackedWidget
+from PySide6.QtWidgets import QCheckBox
 
 from engine.listing import Filter, Listing
 from engine.store.results import Row
@@ -11,8 +11,8 @@ from gui import theme
 from gui.pages.sitting import Sitting
 from gui.pages.student.actions import add_student
 from gui.pages.surveying import collect, prepare_station, print_consent, print_questionnaire
-from gui.session import Page, Session
-from gui.widgets.basics import STRETCH, Remark, button, card, column, empty_state, label, menu_button, panel, row
+from gui.session import Session, TermPage
+from gui.widgets.basics import STRETCH, Remark, button, card, column, empty_state, label, menu_button, row
 from gui.widgets.inputs import search_field
 from gui.widgets.tables import Rows, Table
 from gui.words import _, plural
@@ -29,7 +29,7 @@ class _Names(Rows):
         return (row.name or row.code, row.code, row.group, _("Yes") if row.student in self.answered else "")[column]
 
 
-class QuestionnairePage(Page):
+class QuestionnairePage(TermPage):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._listing: Listing[Row] = Listing([])
@@ -70,19 +70,14 @@ class QuestionnairePage(Page):
             button(_("Add a student"), self._add, glyph="user-plus"),
         )
         picking = column(row((self._search, 1), self._waiting), self.table)
-        self._views = QStackedWidget()
-        self._views.addWidget(panel(column(heading, (row((picking, 1), side), 1), gap=theme.LARGE)))
-        self._views.addWidget(
-            empty_state(
-                "clipboard-list",
-                _("Who will answer?"),
-                _("Add the student who is with you, or import a class list and pick them from it."),
-                button(_("Add a student"), self._add, "primary", "user-plus"),
-                button(_("Import a class list"), lambda: session.go("import"), glyph="upload"),
-            )
+        empty = empty_state(
+            "clipboard-list",
+            _("Who will answer?"),
+            _("Add the student who is with you, or import a class list and pick them from it."),
+            button(_("Add a student"), self._add, "primary", "user-plus"),
+            button(_("Import a class list"), lambda: session.go("import"), glyph="upload"),
         )
-        self.setLayout(column(self._views))
-        self.setFocusProxy(self._search)
+        self.lay_out(column(heading, (row((picking, 1), side), 1), gap=theme.LARGE), self._search, empty)
 
     def present(self, subject: Any) -> None:
         if subject:
@@ -93,12 +88,12 @@ class QuestionnairePage(Page):
 
     def refresh(self) -> None:
         school, term = self.session.school, self.session.term
-        self._views.setCurrentIndex(0 if self.session.terms else 1)
         self._list((Listing([]), set()))
         self.session.tasks.load(self, lambda _p: (Listing(school.rows(term)), school.survey.answered(term)), self._list)
 
     def _list(self, loaded: tuple[Listing, set[int]]) -> None:
         self._listing, self._names.answered = loaded
+        self.table.widen_for(2, self._listing.groups)
         counts = {"count": len(self._names.answered), "total": len(self._listing.rows)}
         self._summary.setText(
             plural("{count} of {total} has answered this term", "{count} of {total} have answered this term", **counts)

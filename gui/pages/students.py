@@ -2,15 +2,15 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QStackedWidget
+from PySide6.QtWidgets import QCheckBox, QHBoxLayout
 
 from engine.listing import Filter, Listing
 from engine.messages import Progress
 from engine.store.results import Row
 from gui import theme
 from gui.pages.student.actions import add_student, preview_family_reports, preview_reports
-from gui.session import Page, Session
-from gui.widgets.basics import STRETCH, Remark, button, column, empty_state, label, panel, row
+from gui.session import Session, TermPage
+from gui.widgets.basics import STRETCH, Remark, button, column, empty_state, label, row
 from gui.widgets.inputs import Choice, search_field
 from gui.widgets.student_table import WIDTHS, student_table
 from gui.words import _, plural
@@ -18,7 +18,7 @@ from gui.words import _, plural
 FIELDS = list(WIDTHS)
 
 
-class StudentsPage(Page):
+class StudentsPage(TermPage):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._listing: Listing[Row] = Listing([])
@@ -41,29 +41,25 @@ class StudentsPage(Page):
             self._families,
             self._reports,
         )
-        self._views = QStackedWidget()
-        self._views.addWidget(panel(column(actions, self._filters(), self._nobody, (self.table, 1), gap=theme.LARGE)))
-        self._views.addWidget(
-            empty_state(
-                "users",
-                _("Start with a class list"),
-                _(
-                    "Import a list with marks or attendance, and Rumbo shows who needs help. You can also drop the "
-                    "file here."
-                ),
-                button(_("Import a class list"), lambda: session.go("import"), "primary", "upload"),
-                button(_("Add one student"), self._add, glyph="user-plus"),
-            )
+        empty = empty_state(
+            "users",
+            _("Start with a class list"),
+            _(
+                "Import a list with marks or attendance, and Rumbo shows who needs help. You can also drop the "
+                "file here."
+            ),
+            button(_("Import a class list"), lambda: session.go("import"), "primary", "upload"),
+            button(_("Add one student"), self._add, glyph="user-plus"),
         )
-        self.setLayout(column(self._views))
-        self.setFocusProxy(self._search)
+        self.lay_out(
+            column(actions, self._filters(), self._nobody, (self.table, 1), gap=theme.LARGE), self._search, empty
+        )
         QShortcut(QKeySequence.StandardKey.Find, self, self._search.setFocus)
         for number in range(len(FIELDS)):
             QShortcut(QKeySequence(f"Alt+{number + 1}"), self, lambda at=number: self._sort_by(at))
 
     def refresh(self) -> None:
         school, term = self.session.school, self.session.term
-        self._views.setCurrentIndex(0 if self.session.terms else 1)
         self._list(Listing([]), loaded=False)  # another term's rows must not be opened or printed meanwhile
         self.session.tasks.load(self, lambda _p: Listing(school.rows(term)), self._list)
 
@@ -91,6 +87,7 @@ class StudentsPage(Page):
     def _list(self, listing: Listing, loaded: bool = True) -> None:
         self._listing = listing
         if loaded:
+            self.table.widen_for(FIELDS.index("group"), listing.groups)
             self._group.offer(
                 [(None, _("All groups")), *((group, group) for group in listing.groups)], self._wanted_group
             )

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QAbstractItemView, QStackedWidget, QTabWidget
+from PySide6.QtWidgets import QAbstractItemView, QTabWidget
 
 from engine.fields import FIELDS
 from engine.listing import Filter, Listing
@@ -11,7 +11,7 @@ from engine.reports.document import Title, document_pdf
 from engine.reports.staff_lists import year_blocks
 from engine.school_year_end import Ending
 from gui.pages.rollover import Rollover
-from gui.session import Page, Session
+from gui.session import Session, TermPage
 from gui.widgets.basics import STRETCH, Slot, button, column, empty_state, label, panel, row, scrolling
 from gui.widgets.blocks import show_blocks
 from gui.widgets.inputs import Choice, search_field
@@ -29,7 +29,7 @@ class _Endings(Rows):
         return (row.name or row.code, row.code, row.group, _(OUTCOMES[row.outcome]) if row.outcome else "")[column]
 
 
-class YearEndPage(Page):
+class YearEndPage(TermPage):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._listing: Listing[Ending] = Listing([])
@@ -53,16 +53,12 @@ class YearEndPage(Page):
             button(_("Report…"), self._print, glyph="printer"),
             button(_("Roll over…"), self._roll_over, "primary", "arrow-right"),
         )
-        self._views = QStackedWidget()
-        self._views.addWidget(panel(column(heading, (self.tabs, 1))))
         advice = _("When a school year ends, say here who stayed and who left, and move on to the next.")
-        self._views.addWidget(empty_state("graduation-cap", _("No year to end yet"), advice))
-        self.setLayout(column(self._views))
-        self.setFocusProxy(self._search)
+        empty = empty_state("graduation-cap", _("No year to end yet"), advice)
+        self.lay_out(column(heading, (self.tabs, 1)), self._search, empty)
 
     def refresh(self) -> None:
         session, year = self.session, self.session.term.year
-        self._views.setCurrentIndex(0 if session.terms else 1)
         if self._endings and self._endings[0].term.year != year:
             self._show(Listing([]))
         session.tasks.load(self, lambda _p: Listing(session.school.year_end.endings(year)), self._show)

@@ -1,6 +1,6 @@
 """Tables in Rumbo's style."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
 Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
-ROW_HEIGHT = 38
+ROW_HEIGHT, CELL_PADDING, WIDEST_FITTED = 38, 30, 170
 _TEXT_ROLES = (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.AccessibleTextRole)
 
 
@@ -105,6 +105,11 @@ class Table(QTableView):
     def open_current(self) -> None:
         if (current := self.current()) is not None:
             self.opened.emit(current)
+
+    def widen_for(self, column: int, texts: Iterable[str]) -> None:
+        """So that names such as "Course 9556" and "Course 9500" are not cut where they differ."""
+        needed = self.fontMetrics().horizontalAdvance(max(texts, key=len, default="")) + CELL_PADDING
+        self.setColumnWidth(column, max(self.columnWidth(column), min(needed, WIDEST_FITTED)))
 
     def fit_height(self, rows: int | None = None) -> "Table":
         """For a short table inside a scrolling page."""

@@ -20,5 +20,10 @@ class TermPicker(QWidget):
             field.valueChanged.connect(self.changed)
         self.setLayout(row(captioned(self._year), captioned(self._number)))
 
+    def ask_for(self, year: bool, number: bool) -> None:
+        """What is not asked for is greyed out."""
+        self._year.setEnabled(year)
+        self._number.setEnabled(number)
+
     def term(self) -> Term:
         return Term(int(self._year.number()), int(self._number.number()))

@@ -250,3 +250,8 @@ def test_real_students_get_the_same_results_as_on_the_command_line(open_rumbo, r
             for row in csv.DictReader(file)
         }
     assert {row[1]: (row[3], row[4].lower(), row[5], bool(row[7])) for row in user.rows("Students")} == expected
+
+
+def test_on_an_empty_page_the_keyboard_is_at_what_to_do_first(user):
+    user.press(Qt.Key.Key_Return)
+    assert "Drop a class list here" in user.sees()

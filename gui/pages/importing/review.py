@@ -13,6 +13,7 @@ from engine.import_preview import ImportPreview, preview_import
 from engine.importing.choices import Choices
 from engine.importing.sources import Source, load_file
 from engine.messages import Progress, RumboError
+from engine.roster import is_known
 from engine.settings import Term
 from gui.pages.importing import tabs
 from gui.pages.importing.namesakes import confirm_namesakes
@@ -73,6 +74,7 @@ class Review(QWidget):
             self.tabs.setTabText(at, title)
             slot.put(content)
             self._scroll(content, place)
+        self._term.ask_for(*(not is_known(preview.reading.roster.numbers(key)).all() for key in ("year", "term")))
         self._files.setText(", ".join(source.name for source in draft.sources))
         self._import.setEnabled(preview.arrival is not None)
         self.problem.say(self._caution())

@@ -2,13 +2,13 @@
 
 import importlib
 
-from PySide6.QtWidgets import QStackedWidget, QTabWidget
+from PySide6.QtWidgets import QTabWidget
 
 from engine.messages import Progress
 from engine.overview import Overview, make_overview
 from engine.reports.document import Block
-from gui.session import Page, Session
-from gui.widgets.basics import Slot, button, column, empty_state, label, panel, row, scrolling
+from gui.session import Session, TermPage
+from gui.widgets.basics import Slot, button, column, empty_state, label, row, scrolling
 from gui.widgets.blocks import show_blocks
 from gui.widgets.inputs import Choice
 from gui.words import _
@@ -16,7 +16,7 @@ from gui.words import _
 HISTORIES = 2
 
 
-class OverviewPage(Page):
+class OverviewPage(TermPage):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._overview: Overview | None = None
@@ -28,19 +28,15 @@ class OverviewPage(Page):
             self.tabs.addTab(slot, title)
         self.tabs.currentChanged.connect(self._show_histories)
         self._report = button(_("Report…"), self._print, "primary", "printer")
-        self._views = QStackedWidget()
-        self._views.addWidget(
-            panel(column(row((label(_("Overview"), "title"), 1), self._group, self._report), (self.tabs, 1)))
-        )
         importing = button(_("Import a class list"), lambda: session.go("import"), "primary", "upload")
         advice = _("Once there are students, this page shows risk by group and over time.")
-        self._views.addWidget(empty_state("chart-column", _("Start with a class list"), advice, importing))
-        self.setLayout(column(self._views))
-        self.setFocusProxy(self.tabs)
+        empty = empty_state("chart-column", _("Start with a class list"), advice, importing)
+        self.lay_out(
+            column(row((label(_("Overview"), "title"), 1), self._group, self._report), (self.tabs, 1)), self.tabs, empty
+        )
 
     def refresh(self) -> None:
         session, term, group, wording = self.session, self.session.term, self._group.value(), self.session.wording
-        self._views.setCurrentIndex(0 if session.terms else 1)
         if not session.terms:
             return
 
