@@ -96,10 +96,8 @@ class KeyFile:
     def _read(self) -> Locks:
         try:
             return msgspec.json.decode(self.path.read_bytes(), type=Locks)
-        except PermissionError as error:
-            raise RumboError("workspace_read_only", path=str(self.path)) from error
         except (OSError, ValueError) as error:
-            raise lost(self.path) from error
+            raise lost(self.path, error) from error
 
     def _sound(self, lock: Lock) -> Lock:
         if lock.checksum is not None and lock != lock.summed():

@@ -30,11 +30,13 @@ def has_backups(folder: Path) -> bool:
     return any(backups_beside(folder).glob(f"Rumbo *{ENDING}"))
 
 
-def lost(file: Path) -> RumboError:
+def lost(file: Path, cause: Exception | None = None) -> RumboError:
     """For a file of the workspace that cannot be read. If its whole folder is gone, a drive may only be unplugged."""
-    if os.path.isdir(file.parent):  # noqa: PTH112  # unlike Path's, it never raises
-        return RumboError("workspace_damaged", path=str(file))
-    return RumboError("workspace_missing", path=str(file.parent))
+    if not os.path.isdir(file.parent):  # noqa: PTH112  # unlike Path's, it never raises
+        return RumboError("workspace_missing", path=str(file.parent))
+    return RumboError(
+        "workspace_read_only" if isinstance(cause, PermissionError) else "workspace_damaged", path=str(file)
+    )
 
 
 def tidy(folder: Path) -> None:

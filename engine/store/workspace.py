@@ -1,7 +1,6 @@
 """The encrypted SQLite file: opening it, and reading and writing it in transactions."""
 
 import datetime
-import os
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
@@ -121,8 +120,10 @@ class Workspace:
     @contextmanager
     def _connection(self) -> Iterator[Database]:
         path = self.folder / DATABASE
-        if not os.path.isfile(path):  # noqa: PTH113  # unlike Path's, it never raises
-            raise lost(path)
+        try:
+            path.stat()  # SQLite would make a new, empty one
+        except OSError as error:
+            raise lost(path, error) from error
         try:
             with closing(sqlite.connect(str(path), isolation_level=None, timeout=20)) as db:
                 db.execute(f"PRAGMA key = \"x'{self._key.hex()}'\"")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from pypdfium2 import PdfDocument
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtPrintSupport import QPrintDialog, QPrinterInfo
 from PySide6.QtWidgets import QDialog, QPlainTextEdit
 
@@ -17,6 +17,7 @@ from engine.questionnaire import QUESTIONS, TALK
 from engine.store.place import backups_beside, data_folder, workspace_folder
 from gui import faults
 from gui.application import catch_errors
+from gui.widgets.basics import button
 from tests.window.faults import full, read_only, spoil, unplugged
 from tests.window.user import PASSPHRASE
 
@@ -335,7 +336,7 @@ def test_an_unexpected_error_on_any_thread_is_shown_and_logged_without_its_text(
         (thread := threading.Thread(target=fail)).start()
         thread.join()
 
-    for start in (lambda: QTimer.singleShot(0, fail), lambda: user.window.tasks.load("key", fail), on_a_thread):
+    for start in (button("Fail", fail).click, lambda: user.window.tasks.load("key", fail), on_a_thread):
         start()
         assert "did not expect" in user.sees()
         user.click("Close")
