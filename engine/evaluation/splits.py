@@ -14,6 +14,7 @@ FOLDS = 5
 FEWEST_STUDENTS = 100
 FEWEST_OF_EACH = 20  # leavers, and stayers
 FEWEST_OF_EACH_TESTED = 10
+MOST_FOLD_ROWS = 80_000  # more would multiply the time of a test and hardly change its result
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,14 @@ class Split:
 
     def training_rows(self, fold: int) -> NDArray[np.intp]:
         return np.flatnonzero(self.learnable & (self.folds != fold))
+
+    def training_samples(self, seed: int, most: int = MOST_FOLD_ROWS) -> list[NDArray[np.intp]]:
+        return [at_most(self.training_rows(fold), min(most, MOST_FOLD_ROWS), seed + fold) for fold in range(FOLDS)]
+
+
+def at_most(rows: NDArray[np.intp], most: int, seed: int) -> NDArray[np.intp]:
+    """A random sample, in order."""
+    return np.sort(np.random.default_rng(seed).permutation(rows)[:most])
 
 
 def student_numbers(roster: Roster) -> NDArray[np.intp]:

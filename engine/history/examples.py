@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.evaluation.card import LeftOut
+from engine.evaluation.splits import at_most
 from engine.features.derived import complete
 from engine.fields import is_identity, is_protected
 from engine.history.census import Census
@@ -70,7 +71,7 @@ class Gatherer:
         roster = trajectories.at(years, rows)
         progress(0.8)
 
-        some = np.sort(np.random.default_rng(self.seed).permutation(len(rows))[:MOST_SCREENED])
+        some = at_most(np.arange(len(rows)), MOST_SCREENED, self.seed)
         found = select_columns(
             roster.take(some), left[some], self.scale, students[some], self.ignore, self.keep, self.headers
         )

@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from engine.evaluation.calibration import fit_calibration
 from engine.evaluation.influence import influences
-from engine.evaluation.splits import FOLDS, Split, make_split
+from engine.evaluation.splits import FOLDS, Split, at_most, make_split
 from engine.evaluation.thresholds import BestF1, Rule
 from engine.history.corrective import corrected
 from engine.history.enrolments import ledger_of
@@ -82,7 +82,7 @@ def train(
         log_odds = recipe.held_out(folds, split, part_of(progress, fitted - 0.1, fitted))
         calibration = fit_calibration(examples.left[split.validation], log_odds[split.validation])
 
-        described = recipe.inputs_of(_some(np.arange(examples.roster.size), MOST_DESCRIBED, seed))
+        described = recipe.inputs_of(at_most(np.arange(examples.roster.size), MOST_DESCRIBED, seed))
         matrix = encode(final.inputs, described)
         summary = influences(final.inputs, final.scorer, calibration[0], described, matrix, seed)
         rankings, to_beat = rival_rankings(examples, split, scale, _fair_rival(active, split), seed, no_progress)
@@ -123,10 +123,6 @@ def _split(examples: Examples, seed: int) -> Split:
     return dataclasses.replace(split, validation=recent) if examples.left[recent].sum() >= FEWEST_RECENT else split
 
 
-def _some(rows: np.ndarray, most: int, seed: int) -> np.ndarray:
-    return np.sort(np.random.default_rng(seed).permutation(rows)[:most])
-
-
 def _fair_rival(active: RiskModel | None, split: Split) -> RiskModel | None:
     """A history model that learned from the test year cannot be tested on it, so the starter takes its place."""
     if isinstance(active, HistoryModel) and active.card.years and active.card.years[1] >= (split.test_year or 0):
@@ -149,7 +145,7 @@ def _findings(
     tests = [tested if split.test_year else tested[split.folds[tested] == fold] for fold in range(FOLDS)]
     stability = []
     for fit, rows in zip(folds, tests, strict=True):
-        rows = _some(rows, MOST_FOR_STABILITY, recipe.seed)
+        rows = at_most(rows, MOST_FOR_STABILITY, recipe.seed)
         if 0 < left[rows].sum() < len(rows):
             scores = fit.log_odds(recipe.inputs_of(rows))
             stability.append(measured(left[rows], scores, scores > cut))

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit, logit
 
+from engine.evaluation.splits import at_most
 from engine.messages import Progress
 from engine.methods.learner import Learner
 from engine.methods.scorer import Scorer
@@ -48,7 +49,7 @@ class Additive(Learner):
         pieces = int(np.clip(PIECES_IN_ALL // matrix.shape[1], 1, MOST_PIECES))
         bases = [_basis(values, place in self.categorical, pieces) for place, values in enumerate(matrix.T)]
         widths = [basis.heights.shape[1] for basis in bases]
-        rows = np.sort(np.random.default_rng(self.seed).permutation(len(left))[: MOST_CELLS // (1 + sum(widths))])
+        rows = at_most(np.arange(len(left)), MOST_CELLS // (1 + sum(widths)), self.seed)
         design = np.ones((len(rows), 1 + sum(widths)), dtype=np.float32)
         ends = 1 + np.cumsum(widths)
         for basis, values, end, width in zip(bases, matrix.T, ends, widths, strict=True):

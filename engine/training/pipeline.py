@@ -14,7 +14,7 @@ from engine.evaluation.fairness import find_groups
 from engine.evaluation.influence import influences
 from engine.evaluation.metrics import auc
 from engine.evaluation.operating import operating_points
-from engine.evaluation.splits import FEWEST_OF_EACH, FEWEST_STUDENTS, FOLDS, Split, make_split, student_numbers
+from engine.evaluation.splits import FEWEST_OF_EACH, FEWEST_STUDENTS, Split, make_split, student_numbers
 from engine.evaluation.thresholds import BestF1, Rule
 from engine.messages import Progress, RumboError, no_progress, part_of
 from engine.methods.contract import RiskModel
@@ -63,7 +63,7 @@ def train(
         progress(0.05)
         split = make_split(examples.roster, examples.left, examples.students, seed)
 
-        row_sets = [np.arange(examples.roster.size), *map(split.training_rows, range(FOLDS))]
+        row_sets = [np.arange(examples.roster.size), *split.training_samples(seed)]
         fitted = 0.5 if isinstance(active, TrainedModel) else 0.9
         final, *fold_models = fit_each(learner, examples, row_sets, seed, part_of(progress, 0.05, fitted))
         log_odds = held_out_log_odds(fold_models, examples.roster, split)

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.evaluation.card import Estimate, Rival, RivalName, Verdict
 from engine.evaluation.metrics import auc, auc_gain, leavers_by_list_size
-from engine.evaluation.splits import FOLDS, Split
+from engine.evaluation.splits import Split
 from engine.features.indicators import failed_share
 from engine.messages import Progress, RumboError
 from engine.methods.contract import RiskModel
@@ -77,8 +77,7 @@ def active_ranking(
     keys = [key for key in active.keys if key in examples.keys]
     if not keys or not as_it_is.covers(left):
         return as_it_is
-    generator = np.random.default_rng(seed)
-    row_sets = [np.sort(generator.permutation(split.training_rows(fold))[: active.card.rows]) for fold in range(FOLDS)]
+    row_sets = split.training_samples(seed, active.card.rows)
     its_examples = Examples(examples.roster, keys, examples.left, examples.students)
     fold_models = fit_each(method_named(active.method), its_examples, row_sets, seed, progress)
     known = ~np.isnan(as_it_is.scores)
