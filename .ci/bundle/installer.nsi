@@ -1,9 +1,10 @@
 ; Installs for one user, with no administrator. installer.py supplies VERSION, ICON, OUT, FILES and their KILOBYTES.
 ; Nothing is ever deleted but the files that FILES names, so a school's own are safe wherever they are.
 Unicode true
-!if /FileExists "${NSISDIR}/Stubs/zlib-amd64-unicode" ; Debian's NSIS has it, and the one for Windows does not
+!if /FileExists "${NSISDIR}/Stubs/lzma-amd64-unicode" ; Debian's NSIS has it, and the one for Windows does not
   Target amd64-unicode
 !endif
+SetCompressor lzma ; not solid, which would first unpack everything to the temporary folder
 ManifestDPIAware true
 RequestExecutionLevel user
 Name "Rumbo"

@@ -92,7 +92,9 @@ def _of_conda(sources: set[Path]) -> Notices:
     notices = {}
     for record in PYTHON.glob("conda-meta/*.json"):
         package = json.loads(record.read_bytes())
-        if _claim(sources, (PYTHON.resolve() / file for file in package["files"])) and package["name"] != "python":
+        bundled = _claim(sources, (PYTHON.resolve() / file for file in package["files"]))
+        # Python has its entry already, and SQLite is in the public domain.
+        if bundled and package["name"] not in ("python", "libsqlite"):
             texts = Path(package["extracted_package_dir"], "info", "licenses").rglob("*")
             notices[f"{package['name']} {package['version']}"] = [text for text in texts if text.is_file()]
     return notices
