@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.importing.limits import check_extent, check_total
+from engine.messages import Progress, no_progress
 from engine.roster import Flags
 
 Cell = str | float | datetime.date | datetime.time | datetime.timedelta  # "" where blank
@@ -183,9 +184,10 @@ def build_sheet(
     name: str,
     rows: Iterable[Sequence[Any]],
     typed: bool = False,
-    on_rows: Callable[[int], None] | None = None,
+    height: int = 0,
+    progress: Progress = no_progress,
 ) -> Sheet:
-    """`typed` rows may hold more than text. `on_rows` hears now and then how many rows are done."""
+    """`typed` rows may hold more than text. With their `height`, too many are refused before they are read."""
     columns: list[_GrowingColumn] = []
     widths: list[int] = []
     remaining = iter(rows)
@@ -193,12 +195,11 @@ def build_sheet(
         done = len(widths)
         widths += map(len, chunk)
         width = max(len(columns), *widths[done:])
-        check_extent(file, len(widths), width)
+        check_extent(file, max(len(widths), height), width)
         columns += [_GrowingColumn(done) for _ in range(width - len(columns))]
         for column, values in zip_longest(columns, zip_longest(*chunk, fillvalue="")):
             column.add(values or [""] * len(chunk), typed)
-        if on_rows:
-            on_rows(len(widths))
+        progress(len(widths) / max(len(widths), height))
     return Sheet(name, [column.finished() for column in columns], widths=np.array(widths, np.int32))
 
 

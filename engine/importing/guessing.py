@@ -8,7 +8,7 @@ import numpy as np
 from engine.fields import MARK, OTHER_ID, is_protected
 from engine.importing.cells import as_text
 from engine.importing.claims import PINNED, Claims, Guess, as_own, further_id
-from engine.importing.headers import IDENTIFYING, NAMING, Candidate, Header, header_of, subject_name
+from engine.importing.headers import HOURS, IDENTIFYING, NAMING, Candidate, Header, header_of, subject_name
 from engine.importing.meanings import Meaning
 from engine.importing.numbers import Profile, folded
 from engine.importing.register import register_unit
@@ -27,7 +27,6 @@ _HINTS = {
     "failed": "courses_failed",
     "stress": "stress",
 }
-_HOURS_HINTS = {"sleep": "sleep_hours", "study": "study_hours", "work": "work_hours"}
 _ROWS_A_STUDENT = 1.4  # from here on, a table has a row for each subject or term
 _IGNORE = Meaning("ignore")
 
@@ -247,7 +246,7 @@ class _Guesser:
         header, profile = self.headers[at], self.profiles[at]
         if {"level", "average"} <= header.names:
             return as_own(profile, Fit.UNSURE, Meaning("level"), Meaning("average", "scale"))
-        hints = _HINTS | _HOURS_HINTS if "hours" in header.words else _HINTS
+        hints = _HINTS | HOURS if "hours" in header.words else _HINTS
         name = next((name for word, name in hints.items() if word in header.words), None)
         if self.scale and header.words and header.words <= {"total", "resultado", "result", "puntaje", "points"}:
             name = "average"

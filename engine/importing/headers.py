@@ -23,7 +23,7 @@ _SCALE_WORDS = frozenset(["scale", "escala"])
 _PERIOD_WORDS = frozenset(["partial", "term", "period", "semester", "unit", "unidad", "unidade"])
 _PERIOD_LETTERS = frozenset(["p", "t", "q", "b", "mp"])
 _MARK_WORDS = frozenset(["mark", "grade", "average", "gpa", "evaluacion", "avaliacao", "examen", "final", "percent"])
-_HOURS = {"sleep": "sleep_hours", "study": "study_hours", "work": "work_hours"}
+HOURS = {"sleep": "sleep_hours", "study": "study_hours", "work": "work_hours"}
 _ASKING_HOURS = vocabulary.word_set(
     "hours day week night average how many much you usually typical usual spend spent cuantas quantas voce "
     "normalmente dedicas dedica dedicadas semanas outside class fuera clase paid remunerado each cada get"
@@ -130,9 +130,9 @@ def _allows(name: str, words: Words, dropped: Words) -> bool:
 
 
 def _hours(words: Words) -> str | None:
-    topics = words & _HOURS.keys()
+    topics = words & HOURS.keys()
     rest = words - topics - _ASKING_HOURS - {"school", "total", "number"}
-    return _HOURS[min(topics)] if len(topics) == 1 and "hours" in words and not rest else None
+    return HOURS[min(topics)] if len(topics) == 1 and "hours" in words and not rest else None
 
 
 def _outcome(words: Words) -> str | None:

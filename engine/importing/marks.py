@@ -13,7 +13,7 @@ from engine.scales import Scale
 LETTERS: dict[str, dict[str, float]] = VALUES["letters"]
 _TENDENCY = 0.3  # what + and - are worth on a reversed scale
 _MISFIT_SHARE = 0.3
-_FEWEST_TO_JUDGE = 5
+FEWEST_TO_JUDGE = 5
 
 
 def letter_system(profile: Profile, scale: Scale | None) -> str | None:
@@ -71,7 +71,7 @@ def misfits(profile: Profile, unit: str, scale: Scale | None) -> bool:
     if unit != "scale" or not len(marks) or scale.direction < 0 or profile.percents.any():
         return False
     fractions = marks.max() <= 1 and scale.pass_mark >= 2 and len(marks) > 1
-    return fractions or (counts.sum() >= _FEWEST_TO_JUDGE and marks.max() <= scale.highest / 5)
+    return fractions or (counts.sum() >= FEWEST_TO_JUDGE and marks.max() <= scale.highest / 5)
 
 
 def nobody_passes(marks: Numbers, scale: Scale | None) -> bool:
@@ -79,4 +79,4 @@ def nobody_passes(marks: Numbers, scale: Scale | None) -> bool:
     known = marks[~np.isnan(marks)]
     if scale is None or len(known) < 2:
         return False
-    return bool(scale.margin(known).max() <= (0 if len(known) >= _FEWEST_TO_JUDGE else -0.66))
+    return bool(scale.margin(known).max() <= (0 if len(known) >= FEWEST_TO_JUDGE else -0.66))

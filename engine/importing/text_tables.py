@@ -33,9 +33,9 @@ def text_sheets(file: str, text: str, progress: Progress) -> list[Sheet]:
         return markup_sheets(file, text)
     if _JSON_START.match(start):
         return _json_sheets(file, text)
-    lines = max(text.count("\n"), text.count("\r")) + 1
+    lines = max(text.count("\n"), text.count("\r")) + (not text.endswith(("\n", "\r")))
     check_extent(file, lines, 1)
-    return [build_sheet(file, "", _separated_rows(file, text), on_rows=lambda done: progress(min(done / lines, 1)))]
+    return [build_sheet(file, "", _separated_rows(file, text), height=lines, progress=progress)]
 
 
 def _split(text: str, separator: str) -> Any:

@@ -9,7 +9,7 @@ import numpy as np
 from engine.fields import FIELDS
 from engine.importing.dates import date_order, moment_of, period_of
 from engine.importing.headers import NAMING, Header
-from engine.importing.marks import letter_system, misfits
+from engine.importing.marks import FEWEST_TO_JUDGE, letter_system, misfits
 from engine.importing.meanings import UNITS, Meaning
 from engine.importing.numbers import Profile, folded, is_blank, is_number, may_hold_thousands
 from engine.importing.register import register_unit
@@ -17,7 +17,6 @@ from engine.importing.values import YES_NO, limits_of, outcome_of, worded_number
 from engine.importing.vocabulary import OUTCOME_HEADERS, VALUES, languages
 from engine.scales import Scale
 
-_FEWEST_TO_JUDGE = 5
 _MOST_HOURS_A_DAY = 8
 
 
@@ -165,7 +164,7 @@ def _percent(name: str, header: Header, profile: Profile) -> Verdict:
     percentages = np.where(fractions & ~profile.percents, 100 * profile.numbers, profile.numbers)
     typical = np.nanmedian(percentages[profile.cells.codes])
     attended = typical if name == "attendance" else 100 - typical
-    if len(known) >= _FEWEST_TO_JUDGE and attended < (25 if stated else 45):
+    if len(known) >= FEWEST_TO_JUDGE and attended < (25 if stated else 45):
         return Verdict(Fit.OPPOSITE, meaning, (opposite, meaning) if stated or fractions else (days, opposite, meaning))
     if not stated and not fractions and (name == "absence" or np.mean(known > 100) > 0.25):
         return Verdict(Fit.UNIT, meaning, (days, meaning))
@@ -192,7 +191,7 @@ def _stress(name: str, header: Header, profile: Profile) -> Verdict:
 
 def _option(meaning: Meaning, profile: Profile) -> Verdict:
     outside = 1 - profile.share_within(*limits_of(meaning, None))
-    another_range = len(profile.known) >= _FEWEST_TO_JUDGE and outside > 0.25
+    another_range = len(profile.known) >= FEWEST_TO_JUDGE and outside > 0.25
     return Verdict(Fit.UNSURE if another_range else Fit.YES, meaning, (meaning,))
 
 
@@ -200,11 +199,11 @@ def _hours(meaning: Meaning, header: Header, profile: Profile) -> Verdict:
     name, words, known = meaning.name, header.words, profile.known
     if meaning.kind == "sleep":
         meaning = Meaning(name, "week" if "week" in words and "night" not in words else "night")
-        odd = meaning.unit == "night" and len(known) >= _FEWEST_TO_JUDGE and not 4 <= np.median(known) <= 12
+        odd = meaning.unit == "night" and len(known) >= FEWEST_TO_JUDGE and not 4 <= np.median(known) <= 12
         return Verdict(Fit.UNSURE if odd else _numeric_fit(meaning, profile), meaning, (meaning,))
     meaning = Meaning(name, "day" if "day" in words else "week")
     stated = words & {"day", "week"} or name != meaning.field
-    if not stated and np.sum(known > 0) >= _FEWEST_TO_JUDGE and known.max() <= _MOST_HOURS_A_DAY:
+    if not stated and np.sum(known > 0) >= FEWEST_TO_JUDGE and known.max() <= _MOST_HOURS_A_DAY:
         return Verdict(Fit.UNIT, meaning, (Meaning(name, "day"), meaning))
     return Verdict(_numeric_fit(meaning, profile), meaning, (meaning,))
 

@@ -7,7 +7,10 @@ import re
 import struct
 import zipfile
 from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache, partial
+from typing import IO
 from xml.etree import ElementTree
 
 from engine.importing import limits
@@ -22,6 +25,8 @@ _WIDE_COLUMN = re.compile(rb' r="([B-Z][A-Z]|[A-Z]{3})\d')
 _FILLED_CELL = re.compile(rb' r="([A-Z]{1,3})(\d+)"[^<>]*(?<!/)><(?!/)')
 _NO_RESULT = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
 _ADDRESS = re.compile(rb' r="([A-Z]{1,3})(\d+)"')
+_ROW = re.compile(rb'row r="(\d+)"')
+_PIECE = 2**18
 _XLSB_EXTENT = b"\x94\x01\x10"
 
 
@@ -30,6 +35,18 @@ class Survey:
     has_merges: bool = False
     formats: dict[tuple[int, int], str] = field(default_factory=dict)  # "%", or the zeros that pad an id
     uncalculated: list[tuple[int, int]] = field(default_factory=list)
+
+    def take_in(self, xml: bytes, styles: dict[bytes, str]) -> None:
+        self.has_merges = self.has_merges or b"mergeCell " in xml
+        if styles:
+            styled = re.compile(rb' r="([A-Z]{1,3})(\d+)"(?: t="n")? s="(%b)"' % b"|".join(styles))
+            self.formats.update((_place(letters, row), styles[style]) for letters, row, style in styled.findall(xml))
+        for formula in _NO_RESULT.finditer(xml) if b"</f>" in xml else ():
+            start = xml.rfind(b"<c ", 0, formula.start())
+            opening = xml[start : xml.find(b">", start)]
+            is_empty_text = b't="str"' in opening and b"<v" in formula[0]
+            if not is_empty_text and (address := _ADDRESS.search(opening)):
+                self.uncalculated.append(_place(*address.groups()))
 
     def apply(self, sheet: Sheet) -> Sheet:
         """The sheet as its user sees it."""
@@ -51,9 +68,15 @@ def survey_workbook(file: str, archive: zipfile.ZipFile) -> dict[str, Survey]:
     for path in parts:
         by_name[path.rpartition("/")[2]].append(path)
 
+    def pieces(ending: str) -> Iterator[bytes]:
+        for path in by_name[ending.lower().rpartition("/")[2]]:
+            if path.endswith(ending.lower()):
+                with archive.open(parts[path]) as stream:
+                    yield from _whole_cells(stream)
+                return
+
     def part(ending: str) -> bytes:
-        paths = by_name[ending.lower().rpartition("/")[2]]
-        return next((archive.read(parts[path]) for path in paths if path.endswith(ending.lower())), b"")
+        return b"".join(pieces(ending))
 
     if not (workbook := part("workbook.xml")):
         binary_sheets = [name for path, name in parts.items() if re.search(r"worksheets/[^/]+\.bin$", path)]
@@ -68,8 +91,23 @@ def survey_workbook(file: str, archive: zipfile.ZipFile) -> dict[str, Survey]:
     for sheet in ElementTree.fromstring(workbook).iterfind(".//{*}sheet"):
         link = next((value for key, value in sheet.items() if key.endswith("}id")), None)
         name = sheet.get("name", "")
-        surveys[name] = _survey(file, name, part(targets[link].lstrip("./")) if link in targets else b"", styles)
+        xml = partial(pieces, targets.get(link, "").lstrip("./"))
+        surveys[name] = survey = Survey()
+        for piece in _within_reach(file, name, xml):
+            survey.take_in(piece, styles)
     return surveys
+
+
+def _whole_cells(stream: IO[bytes]) -> Iterator[bytes]:
+    """XML in pieces that are cut between cells, since a large sheet unpacks to hundreds of megabytes."""
+    rest = b""
+    while more := stream.read(_PIECE):
+        piece = rest + more
+        cuts = piece.rfind(b"<", 0, piece.rfind(b' r="')), piece.rfind(b"<"), len(piece)
+        cut = next(at for at in cuts if at > 0)
+        yield piece[:cut]
+        rest = piece[cut:]
+    yield rest
 
 
 def _telling_styles(styles: bytes) -> dict[bytes, str]:
@@ -86,37 +124,38 @@ def _telling_styles(styles: bytes) -> dict[bytes, str]:
     return {b"%d" % index: formats[number] for index, number in enumerate(used) if number in formats}
 
 
-def _survey(file: str, name: str, xml: bytes, styles: dict[bytes, str]) -> Survey:
-    _check_reach(file, name, xml)
-    survey = Survey(has_merges=xml.find(b"mergeCell ", max(xml.rfind(b"sheetData>"), 0)) >= 0)
-    if styles:
-        styled = re.compile(rb' r="([A-Z]{1,3})(\d+)"(?: t="n")? s="(%b)"' % b"|".join(styles))
-        survey.formats = {_place(letters, row): styles[style] for letters, row, style in styled.findall(xml)}
-    for formula in _NO_RESULT.finditer(xml) if b"</f>" in xml else ():
-        start = xml.rfind(b"<c ", 0, formula.start())
-        opening = xml[start : xml.find(b">", start)]
-        is_empty_text = b't="str"' in opening and b"<v" in formula[0]
-        if not is_empty_text and (address := _ADDRESS.search(opening)):
-            survey.uncalculated.append(_place(*address.groups()))
-    return survey
+@lru_cache(maxsize=limits.MOST_COLUMNS)
+def _column(letters: bytes) -> int:
+    return column_number(letters.decode())
 
 
 def _place(letters: bytes, row: bytes) -> tuple[int, int]:
-    return int(row) - 1, column_number(letters.decode())
+    return int(row) - 1, _column(letters)
 
 
-def _check_reach(file: str, name: str, xml: bytes) -> None:
-    last_row = re.match(rb'row r="(\d+)"', xml[max(xml.rfind(b'row r="'), 0) :][:30])
-    width = max((column_number(letters.decode()) + 1 for letters in set(_WIDE_COLUMN.findall(xml))), default=_NARROW)
-    if last_row and int(last_row[1]) * width <= min(max(_HARMLESS_CELLS, len(xml) // 4), limits.MOST_CELLS):
-        return
-    rows, filled, used = 0, 0, set()
-    for cell in _FILLED_CELL.finditer(xml):
-        filled += 1
-        used.add(cell[1])
-        rows = max(rows, int(cell[2]))
-    columns = max((column_number(letters.decode()) + 1 for letters in used), default=0)
-    _refuse_if_far(file, name, rows, columns, filled)
+def _within_reach(file: str, name: str, xml: Callable[[], Iterator[bytes]]) -> Iterator[bytes]:
+    """Passes a sheet's pieces on. Its cells are counted, in a second pass, only if it may reach too far."""
+    size, height, width = 0, 0, _NARROW
+    for piece in xml():
+        size += len(piece)
+        if last_row := _ROW.match(piece, max(piece.rfind(b'row r="'), 0)):
+            height = max(height, int(last_row[1]))
+        width = max([width, *(_column(letters) + 1 for letters in set(_WIDE_COLUMN.findall(piece)))])
+        if height * width > limits.MOST_CELLS:  # the rest need not be unpacked if these rows are too many already
+            _refuse_if_far(file, name, *_reach([piece])[:2], filled=limits.MOST_CELLS)
+        yield piece
+    if not 0 < height * width <= min(max(_HARMLESS_CELLS, size // 4), limits.MOST_CELLS):
+        _refuse_if_far(file, name, *_reach(xml()))
+
+
+def _reach(pieces: Iterable[bytes]) -> tuple[int, int, int]:
+    """The rows and columns up to the furthest filled cell, and how many cells are filled."""
+    rows = columns = filled = 0
+    for cells in filter(None, map(_FILLED_CELL.findall, pieces)):
+        letters, numbers = map(set, zip(*cells, strict=True))
+        rows, columns = max(rows, *map(int, numbers)), max(columns, max(map(_column, letters)) + 1)
+        filled += len(cells)
+    return rows, columns, filled
 
 
 def _refuse_if_far(file: str, name: str, rows: int, columns: int, filled: int) -> None:

@@ -72,5 +72,5 @@ def _sheet(file: str, workbook: CalamineWorkbook, name: str, survey: Survey, pro
     rows = found.iter_rows(preserve_errors=True)
     margin = [""] * found.start[1]  # the reader starts at the first row, but at the first used column
     padded = ([*chain(margin, row)] for row in rows) if margin else rows
-    sheet = build_sheet(file, name, padded, typed=True, on_rows=lambda done: progress(0.5 + 0.5 * done / height))
+    sheet = build_sheet(file, name, padded, typed=True, height=height, progress=part_of(progress, 0.5, 1))
     return survey.apply(replace(sheet, merged=found.merged_cell_ranges if survey.has_merges else (), widths=None))

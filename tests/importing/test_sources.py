@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from engine.importing import limits
+from engine.importing.cells import build_sheet
 from engine.importing.reading import read_files
 from engine.importing.sources import load_file
 from engine.language import Language
@@ -145,3 +146,25 @@ def test_progress_rises_to_one_and_can_cancel():
 
     with pytest.raises(Cancelled):
         read_files([SAMPLES / "clean.xlsx"], None, progress=cancel)
+
+
+@pytest.mark.parametrize("piece", [150, 400])
+def test_a_sheet_is_surveyed_alike_wherever_it_is_cut(imported, workbook, monkeypatch, piece):
+    def touch(book):
+        book["List"].merge_cells("B2:B31")
+        for cell in book["List"]["C"][1:]:
+            cell.number_format = "0%"
+
+    monkeypatch.setattr("engine.importing.workbook_survey._PIECE", piece)
+    rows = [["ID", "Group", "Attendance", "Average"], *([f"A{at}", "8A", 1, "=1+1"] for at in range(30))]
+    result = imported(workbook({"List": rows}, touch))
+    assert (result["group"], result["attendance"]) == (["8A"] * 30, [100] * 30)
+    assert result.codes == ["cell_uncalculated"] * 30
+
+
+def test_too_many_cells_are_refused_before_they_are_read(monkeypatch):
+    monkeypatch.setattr(limits, "MOST_CELLS", 5000)
+    rows = iter([["Ana", 9]] * 3000)
+    with pytest.raises(RumboError, match="import_too_many_cells"):
+        build_sheet("list", "", rows, height=3000)
+    assert len(list(rows)) > 2000
