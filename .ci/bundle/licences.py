@@ -51,7 +51,7 @@ def write(folder: Path, entries: list[Entry]) -> Path:
             *Path(sysconfig.get_path("stdlib")).glob("LICENSE*"),
         ],
     }
-    for find in (_of_wheels, _of_conda, _of_debian):
+    for find in (_of_wheels, _of_conda, _of_homebrew, _of_debian):
         notices |= find(sources)
     known = (resources.FOLDER.parent.resolve(), PYTHON.resolve(), folder.resolve())
     unknown = [
@@ -98,6 +98,13 @@ def _of_conda(sources: set[Path]) -> Notices:
             texts = Path(package["extracted_package_dir"], "info", "licenses").rglob("*")
             notices[f"{package['name']} {package['version']}"] = [text for text in texts if text.is_file()]
     return notices
+
+
+def _of_homebrew(sources: set[Path]) -> Notices:
+    """On macOS, OpenMP comes from Cellar/NAME/VERSION."""
+    kegs = {keg for path in sources for keg in path.parents if keg.parent.parent.name == "Cellar"}
+    _claim(sources, [path for path in sources if kegs.intersection(path.parents)])
+    return {f"{keg.parent.name} {keg.name}": [*keg.glob("LICENSE*"), *keg.glob("COPYING*")] for keg in kegs}
 
 
 def _of_debian(sources: set[Path]) -> Notices:
