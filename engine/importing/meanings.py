@@ -44,7 +44,8 @@ class Meaning(NamedTuple):
         """None for a meaning that this version does not know."""
         name, _, unit = text.partition("|")
         meaning = cls(name, unit)
-        known = name in choosable() or meaning.partial or (name.startswith((MARK, OTHER_ID)) and name[-1] != ":")
+        is_named = name.startswith((MARK, OTHER_ID)) and name not in (MARK, OTHER_ID)
+        known = name in choosable() or meaning.partial or is_named
         stated_range = meaning.kind == "stress" and re.fullmatch(r"0-[1-9]\d*|1-(?:[2-9]|[1-9]\d+)", unit)
         return meaning if known and (not unit or unit in UNITS.get(meaning.kind, ()) or stated_range) else None
 

@@ -9,7 +9,7 @@ from engine.importing import limits
 from engine.importing.cells import Cells
 from engine.importing.meanings import Meaning
 from engine.importing.numbers import Profile
-from engine.importing.reading import read
+from engine.importing.reading import Choices, read
 from engine.importing.sources import load_pasted
 from engine.importing.values import check
 from engine.messages import RumboError
@@ -74,6 +74,12 @@ def test_a_broken_web_page_is_refused(monkeypatch, page, code):
     monkeypatch.setattr(limits, "MOST_CELLS_WHEN_SPARSE", 5000)
     with pytest.raises(RumboError, match=code):
         load_pasted(page)
+
+
+def test_a_stored_meaning_that_ends_in_a_colon_reads_the_next_file():
+    sources = [load_pasted("Student ID,Name,User sourced ID:\nA1,Ana Soto,u71\nA2,Luis Vera,u72")]
+    again = read(sources, SCALE, Choices(meanings=read(sources, SCALE).meanings))
+    assert again.roster.texts("id:User sourced ID:").tolist() == ["u71", "u72"]
 
 
 def test_tables_that_would_be_joined_into_mostly_blanks_are_refused(monkeypatch):
