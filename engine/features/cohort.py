@@ -8,7 +8,7 @@ import numpy as np
 from engine.features.checks import plain_checks
 from engine.features.domains import RATED, domain_score
 from engine.features.indicators import failed_share, mark_margin
-from engine.features.screen import Screen, fit_screen
+from engine.features.screen import STUDENTS_PER_FEATURE, Screen, fit_screen
 from engine.features.strain import Strain, fit_strain, strain_inputs
 from engine.fields import ANSWER
 from engine.questionnaire import DOMAINS
@@ -49,6 +49,9 @@ def _features(roster: Roster, scale: Scale | None) -> dict[str, Numbers]:
 
 
 def fit_cohort(roster: Roster, scale: Scale | None) -> Cohort:
+    strain = fit_strain(strain_inputs(roster, scale))
+    if roster.size < 2 * STUDENTS_PER_FEATURE:  # too few for any screen
+        return Cohort(strain, {})
     features = _features(roster, scale)
 
     def screen_of(prefix: str | tuple[str, ...]) -> Screen | None:
@@ -59,9 +62,7 @@ def fit_cohort(roster: Roster, scale: Scale | None) -> Cohort:
         "habits": screen_of(HABITS),
         "answers": screen_of(ANSWER) or screen_of(DOMAIN),
     }
-    return Cohort(
-        fit_strain(strain_inputs(roster, scale)), {name: screen for name, screen in screens.items() if screen}
-    )
+    return Cohort(strain, {name: screen for name, screen in screens.items() if screen})
 
 
 def find_unusual(roster: Roster, scale: Scale | None, cohort: Cohort) -> tuple[Oddities, Flags]:
