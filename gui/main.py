@@ -36,6 +36,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 2
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except Exception as error:  # Python's own report may quote a student's data
+        from gui.faults import report_fault
+
+        note("rumbo: " + LANGUAGE.say(report_fault(error)))
+        return 1
     return 0
 
 

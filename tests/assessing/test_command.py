@@ -8,6 +8,8 @@ import pytest
 from pypdfium2 import PdfDocument
 from sklearn.metrics import roc_auc_score
 
+from engine.store.place import data_folder
+
 LIST = """Student ID,Name,Class,Average,Attendance %
 007,Ana Peña,8A,9,98
 008,=1+1,8A,4,70
@@ -104,3 +106,14 @@ def test_real_students_all_get_a_result_and_a_page(rumbo, real_data, tmp_path):
     assert len(rows) == len(PdfDocument(tmp_path / "r.pdf")) == 4244
     assert 0.15 < np.mean([row["risk"] == "high" for row in rows]) < 0.45
     assert roc_auc_score([left[row["student_id"]] for row in rows], [float(row["score"]) for row in rows]) >= 0.86
+
+
+def test_an_unexpected_error_is_logged_without_its_text(rumbo, monkeypatch):
+    def fail(arguments):
+        raise ValueError("Ana Vega")
+
+    monkeypatch.setattr("engine.cli.read.run", fail)
+    code, out, error = rumbo("read", "list.csv")
+    log = (data_folder() / "errors.log").read_text(encoding="utf-8")
+    assert (code, "errors.log" in error, "ValueError" in log) == (1, True, True)
+    assert "Vega" not in out + error + log
