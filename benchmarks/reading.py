@@ -1,8 +1,10 @@
 """Reading a 50,000 x 37 workbook into checked records, beside pandas and Orange. Run: python -m benchmarks.reading"""
 
+import csv
 import sys
 import tempfile
 import zipfile
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -14,11 +16,14 @@ from engine.importing.cells import column_letters
 ROWS = 50_000
 SUBJECTS = ["Maths", "English", "Spanish", "Science", "History", "Geography", "Art", "Music", "Physics", "Biology"]
 _TIMED = "import sys, time, pathlib\n{}\nstart = time.perf_counter()\n{}\nprint(time.perf_counter() - start)"
-_RUMBO = _TIMED.format(
-    "from engine.importing.reading import read_files\nfrom engine.scales import Scale",
-    "reading = read_files([pathlib.Path(sys.argv[1])], Scale(0, 100, 60))\n"
-    "assert len(reading.roster.columns) == 37 and not reading.problems",
-)
+_AS_IN_RUMBO = """import gc
+from engine.importing.reading import read_files
+from engine.scales import Scale
+from gui.main import YOUNG_OBJECTS
+gc.set_threshold(YOUNG_OBJECTS)"""
+_READ = "reading = read_files(list(map(pathlib.Path, sys.argv[1:])), Scale(0, 100, 60))\n"
+_RUMBO = _TIMED.format(_AS_IN_RUMBO, _READ + "assert len(reading.roster.columns) == 37 and not reading.problems")
+_LAYOUT = _TIMED.format(_AS_IN_RUMBO, _READ + "assert not reading.problems")
 _PANDAS = _TIMED.format("import openpyxl, pandas", "pandas.read_excel(sys.argv[1], engine='openpyxl')")
 _ORANGE = _TIMED.format("from Orange.data import Table", "Table(sys.argv[1])")
 
@@ -95,10 +100,33 @@ def measure() -> list[Comparison]:
         if ORANGE_PYTHON:
             results.append(Comparison(work, seconds, "Orange", _seconds(_ORANGE, usual, ORANGE_PYTHON), "10x"))
         write_workbook(large, 10 * ROWS)
-        tenfold = _seconds(_RUMBO, large)
+        tenfold = _seconds(_RUMBO, large, repeats=3)
     note = f"{tenfold / seconds:.1f} times as long"
     return [*results, Comparison("Read ten times the rows", tenfold, target="about 10 times as long", note=note)]
 
 
+def _layouts(rows: int) -> dict[str, list[list]]:
+    """The rows of each CSV file of each layout."""
+    columns = _invented_columns(rows)
+    header, *body = [tuple(columns), *zip(*columns.values(), strict=True)]
+    by_subject = [(*row[:3], SUBJECTS[at], row[at - 10]) for row in body[: rows // 5] for at in range(5)]
+    return {
+        "37 columns": [[header, *body]],
+        "a row per student and subject": [[(*header[:3], "Subject", "Mark"), *by_subject]],
+        "files of 500 students": [[row[:7] for row in (header, *body[at : at + 500])] for at in range(0, rows, 500)],
+        "two files on the same students": [[(*row[:2], row[at]) for row in (header, *body)] for at in (5, -1)],
+    }
+
+
+def measure_layouts(rows: int) -> Iterator[Comparison]:
+    for name, files in _layouts(rows).items():
+        with tempfile.TemporaryDirectory() as folder:
+            paths = [Path(folder, f"{number}.csv") for number in range(len(files))]
+            for path, lines in zip(paths, files, strict=True):
+                with path.open("w", encoding="utf-8", newline="") as file:
+                    csv.writer(file).writerows(lines)
+            yield Comparison(f"Read {rows:,} rows of CSV: {name}", float(run_python(sys.executable, _LAYOUT, *paths)))
+
+
 if __name__ == "__main__":
-    print(*measure(), sep="\n")
+    print(*measure(), *measure_layouts(ROWS), *measure_layouts(10 * ROWS), sep="\n")
