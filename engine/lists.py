@@ -1,13 +1,11 @@
 """Assessing class lists without a workspace: the files given are the cohort."""
 
 import datetime
-from collections import Counter
 
 import numpy as np
 
 from engine.assessment import assess
 from engine.features.derived import complete, group_names, with_ages, with_previous_averages
-from engine.importing.linking import id_keys, name_form, names_differ
 from engine.methods.contract import Classifier, RiskModel
 from engine.results import Case
 from engine.roster import Roster
@@ -17,23 +15,6 @@ from engine.settings import Term
 
 def _periods(roster: Roster) -> list[tuple[int, int]]:
     return [(year, number) for year, number in np.nan_to_num(roster.matrix(["year", "term"])).astype(int).tolist()]
-
-
-def student_keys(roster: Roster) -> list[object]:
-    """What ties a student's rows together across terms.
-
-    Rows that share a term are different students, whatever else they share: the importer has merged the rest.
-    """
-    ids = zip(*(roster.texts(key).tolist() for key in (*id_keys(roster), "name")), strict=True)
-    keys: list[object] = [next(filter(None, values), None) for values in ids]
-    doubled = {key for (key, _), count in Counter(zip(keys, _periods(roster), strict=True)).items() if count > 1}
-    keys = [row if key is None or key in doubled else key for row, key in enumerate(keys)]
-    first_names: dict[object, str] = {}
-    for row, name in enumerate(roster.texts("name").tolist()):
-        # A code may be given to another child in a later year.
-        if name and names_differ(first_names.setdefault(keys[row], name), name):
-            keys[row] = (keys[row], name_form(name))
-    return keys
 
 
 def assess_list(
@@ -54,9 +35,9 @@ def assess_list(
 
 
 def _latest_terms(roster: Roster) -> Roster:
-    keys, averages = student_keys(roster), complete(roster, None).numbers("average")
-    latest: dict[object, int] = {}
-    before: dict[object, float] = {}
+    keys, averages = roster.student_numbers().tolist(), complete(roster, None).numbers("average")
+    latest: dict[int, int] = {}
+    before: dict[int, float] = {}
     for row in sorted(range(roster.size), key=_periods(roster).__getitem__):
         if (earlier := latest.get(keys[row])) is not None and not np.isnan(averages[earlier]):
             before[keys[row]] = averages[earlier]

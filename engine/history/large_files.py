@@ -16,9 +16,9 @@ from engine.importing.dates import period_of
 from engine.importing.findings import Problem
 from engine.importing.groups import numbered
 from engine.importing.headers import NAME_PARTS
-from engine.importing.linking import id_form
 from engine.importing.meanings import Meaning
 from engine.importing.numbers import Profile
+from engine.importing.people import id_form
 from engine.importing.reading import Choices, Reading, read
 from engine.importing.sources import Source
 from engine.importing.values import check

@@ -12,7 +12,7 @@ from engine.history.enrolments import settled
 from engine.history.large_files import is_large, read_large
 from engine.history.ledger import Coded, Ledger, Positions, last_codes, starts_of
 from engine.history.years import Years
-from engine.importing.linking import id_keys
+from engine.importing.people import id_keys
 from engine.importing.reading import Choices, Reading, read
 from engine.importing.sources import Source, load_file
 from engine.messages import Message, Progress, RumboError, message, no_progress, part_of

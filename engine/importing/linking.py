@@ -17,15 +17,12 @@ from engine.importing.people import (
     Holders,
     People,
     add_holder,
-    id_form,
     id_keys,
     name_form,
     names_differ,
 )
 from engine.messages import Message, message
 from engine.roster import Roster
-
-__all__ = ["Links", "id_form", "id_keys", "link", "link_within", "name_form", "names_differ"]
 
 
 class Conflict(NamedTuple):
