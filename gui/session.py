@@ -115,6 +115,10 @@ class TermPage(Page):
         self.session.changed.connect(self._choose_view)
         self._choose_view()
 
+    def showEvent(self, event: QShowEvent) -> None:
+        self._choose_view()  # a first import opens a page before the change is announced
+        super().showEvent(event)
+
     def _choose_view(self) -> None:
         at = 0 if self.session.terms else 1
         self._views.setCurrentIndex(at)

@@ -59,7 +59,8 @@ def confirm(parent: QWidget, title: str, text: str, verb: str, act: Callable[[],
 
 
 def _documents() -> Path:
-    return Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation))
+    documents = Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation))
+    return documents if documents.is_dir() else Path.home()
 
 
 def ask_where_to_save(parent: QWidget, name: str) -> Path | None:

@@ -252,6 +252,8 @@ def test_real_students_get_the_same_results_as_on_the_command_line(open_rumbo, r
     assert {row[1]: (row[3], row[4].lower(), row[5], bool(row[7])) for row in user.rows("Students")} == expected
 
 
-def test_on_an_empty_page_the_keyboard_is_at_what_to_do_first(user):
+def test_on_an_empty_page_the_keyboard_is_at_what_to_do_first(user, tmp_path):
     user.press(Qt.Key.Key_Return)
     assert "Drop a class list here" in user.sees()
+    user.import_list(tmp_path / "list.csv", "ID,Name,Attendance %\n1,Ana Vega,90\n")
+    assert user.front.focusWidget() is user.find(QLineEdit, "Search by name or ID")
