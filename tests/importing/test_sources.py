@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from engine.cli.read import STUDENTS_AT_ONCE
 from engine.importing import limits
 from engine.importing.cells import build_sheet
 from engine.importing.reading import read_files
@@ -34,6 +35,15 @@ def test_the_sample_lists_read_as_expected(rumbo, file):
     for found, student in zip(result["students"], expected["students"], strict=True):
         assert {key: found[key] for key in student} == pytest.approx(student, abs=0.051)
     assert all(any(value in one["message"] for one in result["problems"]) for value in expected["problems_name"])
+
+
+@pytest.mark.parametrize("size", [1, STUDENTS_AT_ONCE, 2 * STUDENTS_AT_ONCE + 1])
+def test_a_list_printed_in_blocks_has_each_student_once(rumbo, tmp_path, size):
+    codes = [f"S{at}" for at in range(size)]
+    path = tmp_path / "list.csv"
+    path.write_text("\n".join(["Student ID,Attendance", *(f"{code},90" for code in codes)]), encoding="utf-8")
+    _, output, _ = rumbo("read", path)
+    assert [student["student_id"] for student in json.loads(output)["students"]] == codes
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
