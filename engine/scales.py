@@ -2,7 +2,7 @@
 
 import re
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import msgspec
 
@@ -12,6 +12,8 @@ from engine.text import fold
 
 if TYPE_CHECKING:
     from engine.roster import Numbers
+
+Paper = Literal["a4", "letter"]
 
 _NUMBER = r"\s*(\d+(?:[.,]\d+)?)\s*"
 _WRITTEN = re.compile(f"{_NUMBER}-{_NUMBER}:{_NUMBER}")
@@ -50,16 +52,25 @@ class Scale(msgspec.Struct, frozen=True):
         return (above.clip(min=0) + below.clip(max=0)).round(9)
 
 
+class Preset(NamedTuple):
+    label: str  # in English
+    paper: Paper
+    first_month: int  # of the school year
+    scale: Scale
+
+
 @cache
-def presets() -> dict[str, tuple[str, Scale]]:
-    """Each preset's name, with its English label and its scale."""
-    return {name: (entry.pop("label"), Scale(**entry)) for name, entry in resources.load("scales.toml").items()}
+def presets() -> dict[str, Preset]:
+    return {
+        name: Preset(entry.pop("label"), entry.pop("paper"), entry.pop("first_month"), Scale(**entry))
+        for name, entry in resources.load("scales.toml").items()
+    }
 
 
 def parse_scale(text: str) -> Scale:
     """Reads WORST-BEST:PASS or a preset's name."""
     if preset := presets().get(fold(text.strip())):
-        return preset[1]
+        return preset.scale
     if written := _WRITTEN.fullmatch(text):
         return Scale(*(float(number.replace(",", ".")) for number in written.groups()))
     raise RumboError("scale_unreadable", text=text, presets=", ".join(presets()))

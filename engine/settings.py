@@ -1,12 +1,11 @@
 """What a school decides for itself, and the terms that its records belong to."""
 
-from typing import Literal, NamedTuple
+import datetime
+from typing import NamedTuple
 
 import msgspec
 
-from engine.scales import Scale
-
-Paper = Literal["a4", "letter"]
+from engine.scales import Paper, Scale, presets
 
 
 class Term(NamedTuple):
@@ -43,3 +42,9 @@ class Settings(msgspec.Struct, frozen=True):
     questions_off: frozenset[str] = frozenset()
     question_texts: dict[str, str] = {}  # Rumbo's questions as reworded, and the school's own, by key
     next_steps: dict[str, str] = {}  # the school's own wording, by the keys of resources/next_steps.toml
+    preset: str = ""  # the country picked with the scale, since some share one
+
+    def first_term(self, today: datetime.date) -> Term:
+        """Of the school year under way; without a country, of the calendar year."""
+        preset = presets().get(self.preset)
+        return Term(today.year - (preset is not None and today.month < preset.first_month), 1)

@@ -31,7 +31,7 @@ class Session(QObject):
         super().__init__(parent)
         self.window, self.tasks, self.school = window, window.tasks, school
         self.terms = school.terms()
-        self.term = self.terms[-1] if self.terms else Term(datetime.date.today().year, 1)
+        self.term = self.terms[-1] if self.terms else school.settings.first_term(datetime.date.today())
 
     @property
     def wording(self) -> Wording:

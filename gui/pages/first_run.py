@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox
 
 from engine.messages import Progress, RumboError
+from engine.scales import presets
 from engine.settings import Settings
 from engine.store.place import has_backups
 from gui.pages.entrance import Entrance, NewPassphrase
@@ -72,8 +73,8 @@ class SetUp(Entrance):
             ):
                 if not given:
                     raise RumboError(code)
-            letter = preset in ("us", "us-gpa", "mexico", "chile", "colombia")
-            settings = Settings(school, self._scale.scale(), "letter" if letter else "a4")
+            paper = presets()[preset].paper if preset in presets() else "a4"
+            settings = Settings(school, self._scale.scale(), paper, preset=preset)
             passphrase = self._passphrase.passphrase()
         except RumboError as error:
             self.refuse(error)

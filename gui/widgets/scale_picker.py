@@ -9,17 +9,17 @@ from gui.words import _
 
 
 class ScalePicker(QWidget):
-    def __init__(self, scale: Scale | None = None) -> None:
+    def __init__(self, scale: Scale | None = None, preset: str = "") -> None:
         super().__init__()
         options = [
-            (name, _("{place}: {worst} to {best}", place=_(place), worst=preset.worst, best=preset.best))
-            for name, (place, preset) in presets().items()
+            (name, _("{place}: {worst} to {best}", place=_(each.label), worst=each.scale.worst, best=each.scale.best))
+            for name, each in presets().items()
         ]
         own = ("own", _("The school's own scale"))
-        matching = next((name for name, (_place, preset) in presets().items() if preset == scale), "own")
+        picked = preset if preset in presets() else "own"
         # With no scale yet, nothing is picked: a pass mark is never guessed.
         first = [] if scale else [(None, _("Choose…"))]
-        self.preset = Choice(_("Grade scale"), [*first, *options, own], matching if scale else None)
+        self.preset = Choice(_("Grade scale"), [*first, *options, own], picked if scale else None)
         self._marks = [NumberField(name, 0, 0, 1000, 2) for name in (_("Worst mark"), _("Best mark"), _("Pass mark"))]
         if scale:
             self._show(scale)
@@ -32,7 +32,7 @@ class ScalePicker(QWidget):
 
     def _use_preset(self) -> None:
         if preset := presets().get(self.preset.value()):
-            self._show(preset[1])
+            self._show(preset.scale)
 
     def _show(self, scale: Scale) -> None:
         for field, mark in zip(self._marks, (scale.worst, scale.best, scale.pass_mark), strict=True):

@@ -55,11 +55,11 @@ def grading_cards(session: Session) -> QWidget:
 
 
 def _change_scale(session: Session) -> None:
-    picker = ScalePicker(session.school.settings.scale)
+    picker = ScalePicker(session.school.settings.scale, session.school.settings.preset)
     advice = _("Every result is worked out again. Stored marks are not converted, so they must all fit the new scale.")
 
     def change() -> None:
-        session.change_settings(_("Assessing again…"), scale=picker.scale())
+        session.change_settings(_("Assessing again…"), scale=picker.scale(), preset=picker.preset.value())
 
     Dialog(session.window, _("Change the scale"), label(advice), picker, verb=_("Change"), act=change).open()
 
