@@ -12,7 +12,7 @@ from engine.core.fields import COURSE_COUNTS
 from engine.core.placing import placed_together
 from engine.core.roster import Flags, Roster, blank_like, is_known, last_known, stacked
 from engine.core.school_calendar import Calendar
-from engine.core.text import care_in, fold
+from engine.core.spellings import most_careful
 
 Whole = NDArray[np.int64]
 
@@ -88,7 +88,7 @@ def _stacked(parts: Sequence[Facts], name: str) -> tuple[pd.DataFrame, Whole]:
         return no_rows(name), np.empty(0, dtype=np.int64)
     frames = list(filled.values())
     columns = {
-        key: _one_spelling([frame[key].array for frame in frames])
+        key: in_one_spelling([(frame[key].array.codes, frame[key].array.categories.tolist()) for frame in frames])
         if kind == "category"
         else np.concatenate([frame[key].to_numpy() for frame in frames])
         for key, (kind, _) in TABLES[name].items()
@@ -96,19 +96,13 @@ def _stacked(parts: Sequence[Facts], name: str) -> tuple[pd.DataFrame, Whole]:
     return pd.DataFrame(columns, copy=False), np.repeat(list(filled), list(map(len, frames)))
 
 
-def _one_spelling(columns: list[pd.Categorical]) -> pd.Categorical:
-    """Texts that differ in case, accents, dots or spacing alone are one, in the spelling that took most care."""
-    written = (text for column in columns for text in column.categories.tolist())
-    forms = {text: " ".join(fold(text).replace(".", " ").split()) for text in written}
-    by_care = sorted(forms, key=lambda text: (care_in(text), text))
-    spellings = {forms[text]: text for text in by_care}
-    places = {form: at for at, form in enumerate(dict.fromkeys(forms.values()))}
-    codes = [
-        np.array([places[forms[text]] for text in column.categories.tolist()], dtype=np.int32)[column.codes]
-        for column in columns
-    ]
-    texts = pd.Index([spellings[form] for form in places], dtype=object)
-    return pd.Categorical.from_codes(np.concatenate(codes), texts, validate=False)
+def in_one_spelling(parts: Sequence[tuple[NDArray[np.integer], list[str]]]) -> pd.Categorical:
+    """From each part's codes and the texts that they stand for. Case, accents, dots and spacing do not count."""
+    spelled = most_careful(text for _, texts in parts for text in texts)
+    places = {text: at for at, text in enumerate(dict.fromkeys(spelled.values()))}
+    kind = np.min_scalar_type(-len(places) - 1)
+    codes = [np.array([places[spelled[text]] for text in texts], kind)[own] for own, texts in parts]
+    return pd.Categorical.from_codes(np.concatenate(codes), pd.Index(list(places), dtype=object), validate=False)
 
 
 def _days(parts: list[Days], size: int) -> Days:

@@ -65,7 +65,7 @@ def portrait(school: School, student: int, term: Term, version: str, keys: Seque
     assert isinstance(network, FringeNetwork)  # as `has_portraits` said
     with school.workspace.reading() as db:
         roster = term_roster(db, term, [student])[1]
-    roster = model.withheld.completed(complete(roster, scale), scale_to_use(model.keys, model.scale, scale))
+    roster = model.withheld.completed(complete(roster, scale), model.keys, scale_to_use(model.keys, model.scale, scale))
     matrix = encode(model.inputs, roster)
     shares = network.by_spot(matrix)[0]
     owners = np.array([model.inputs[feature.source].key for feature in network.features])

@@ -8,6 +8,7 @@ from engine.core.results import Reason
 from engine.core.roster import Flags, Numbers, Roster
 from engine.core.scales import Scale
 from engine.core.settings import FlagRules
+from engine.core.spellings import with_subjects_as
 from engine.features.derived import complete
 from engine.scoring.contract import Prediction, RiskModel
 from engine.scoring.evidence import listed, read_against
@@ -35,7 +36,8 @@ def changes(
     rise = (shown_scores(now.score) - scores).round(1)
     if (moved := np.abs(rise[rows]) >= CHANGE_POINTS).any():
         pushes = now.contributions[rows[moved]] - before.contributions[moved]
-        _name_causes(reasons, rows[moved], pushes, np.sign(rise[rows[moved]]), now.keys, full, scale)
+        named = with_subjects_as(full, now.keys)
+        _name_causes(reasons, rows[moved], pushes, np.sign(rise[rows[moved]]), now.keys, named, scale)
     kinds = np.select([np.isnan(rise), rise >= CHANGE_POINTS, rise <= -CHANGE_POINTS], [0, 1, 2], 3)
     return {
         "change": np.array([None, "worse", "better", "steady"], dtype=object)[kinds].tolist(),

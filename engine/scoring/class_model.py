@@ -168,4 +168,4 @@ class ClassModel(msgspec.Struct, frozen=True, dict=True, forbid_unknown_fields=T
         )
 
     def _completed(self, roster: Roster, scale: Scale | None) -> Roster:
-        return self.withheld.completed(roster, scale_to_use(self.keys, self.scale, scale))
+        return self.withheld.completed(roster, self.keys, scale_to_use(self.keys, self.scale, scale))

@@ -11,6 +11,7 @@ from engine.core.fields import ANSWER, FIELDS, is_mark
 from engine.core.results import Reason
 from engine.core.roster import Flags, Numbers, Roster, is_known
 from engine.core.scales import Scale
+from engine.core.spellings import with_subjects_as
 from engine.core.stages import other_scales
 from engine.features.derived import worked_out
 from engine.scoring.contract import Prediction
@@ -37,6 +38,7 @@ def reason_places(prediction: Prediction, at_least_one: Flags | bool) -> Places:
 
 class Evidence:
     def __init__(self, roster: Roster, full: Roster, scale: Scale | None, prediction: Prediction) -> None:
+        roster, full = (with_subjects_as(each, prediction.keys) for each in (roster, full))
         self._full, self._scale, self._prediction = full, scale, prediction
         self._known = _known(full, prediction.keys)
         self._records = _on_record(roster, full, scale)

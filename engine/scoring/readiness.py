@@ -11,6 +11,7 @@ from engine.core.messages import Message, RumboError, defined, message
 from engine.core.questionnaire import QUESTIONS
 from engine.core.roster import Flags, Roster, is_known
 from engine.core.scales import Scale
+from engine.core.spellings import with_subjects_as
 from engine.features.derived import complete
 from engine.scoring.card import Influence
 from engine.scoring.inputs import Input
@@ -27,8 +28,12 @@ class Withheld(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     keys: list[str] = []
     worked_out: list[str] = []
 
-    def completed(self, roster: Roster, scale: Scale | None) -> Roster:
-        """`roster` may have been completed already, say with an average over a withheld final mark."""
+    def completed(self, roster: Roster, read: Sequence[str], scale: Scale | None) -> Roster:
+        """For a model of the columns `read`.
+
+        `roster` may have been completed already, say with an average over a withheld final mark.
+        """
+        roster = with_subjects_as(roster, [*read, *self.keys])
         if not any(key in roster.columns and not key.startswith(OWN) for key in self.keys):
             return complete(roster, scale)
         mended = {key: roster.numbers(key) for key in self.worked_out}

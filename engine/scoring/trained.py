@@ -173,7 +173,7 @@ class TrainedModel(msgspec.Struct, frozen=True, dict=True, forbid_unknown_fields
 
     def prepared(self, roster: Roster, scale: Scale | None) -> Roster:
         """With every column that the inputs read."""
-        full = self.withheld.completed(roster, scale_to_use(self.keys, self.scale, scale))
+        full = self.withheld.completed(roster, self.keys, scale_to_use(self.keys, self.scale, scale))
         return with_points(full, self.starter, self.keys, self.scale) if self.starter else full
 
 

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
+from engine.core.combining import in_one_spelling
 from engine.core.facts import TABLES, Days, Facts, table, term_keys, terms_in
 from engine.core.roster import Roster, is_known, stacked
 from engine.core.settings import Term
@@ -173,15 +174,10 @@ def _frame(name: str, tables: Sequence[tuple[int, _Table]]) -> pd.DataFrame:
         if first.texts is None:
             columns[key] = np.concatenate(arrays)
         else:
-            columns[key] = _categorical(arrays, [stored.columns[key].texts or [] for _, stored in tables])
+            # An import respells only the buckets that it touches.
+            texts = [stored.columns[key].texts or [] for _, stored in tables]
+            columns[key] = in_one_spelling(list(zip(arrays, texts, strict=True)))
     return table(name, **columns)
-
-
-def _categorical(arrays: list[NDArray[Any]], texts: list[list[str]]) -> pd.Categorical:
-    places = {text: at for at, text in enumerate(dict.fromkeys(text for own in texts for text in own))}
-    kind = np.min_scalar_type(-len(places) - 1)
-    codes = [np.array([places[text] for text in own], kind)[array] for array, own in zip(arrays, texts, strict=True)]
-    return pd.Categorical.from_codes(np.concatenate(codes), pd.Index(list(places), dtype=object), validate=False)
 
 
 def _days(tables: Sequence[tuple[int, _Table]], size: int) -> Days:

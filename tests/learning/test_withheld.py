@@ -4,6 +4,7 @@ import pytest
 from engine.core.combining import together
 from engine.core.language import Language
 from engine.core.messages import RumboError, defined
+from engine.core.roster import Roster
 from engine.core.tidy_facts import facts_of
 from engine.features.state.states import state
 from engine.learning.by_period import train_by_period
@@ -56,3 +57,11 @@ def test_a_leaking_mark_enters_nothing_of_a_students_state_either(by_subject, sc
         state(together([facts_of(each)], None), scale) for each in (roster, without(roster, ["mark:Final"]))
     )
     assert scores(with_it, scale, model) == scores(without_it, scale, model)
+
+
+def test_a_later_list_may_spell_its_subjects_in_another_way(by_subject, scale):
+    roster, model = by_subject
+    spelled = {"mark:Maths": "mark:MATHS.", "mark:Art": "mark:Árt", "mark:Final": "mark:FINAL"}
+    later = Roster(roster.size, {spelled.get(key, key): column for key, column in roster.columns.items()})
+    assert model.check(later, scale) == model.check(roster, scale)
+    assert assess(later, scale, model) == assess(roster, scale, model)
