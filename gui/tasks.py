@@ -6,7 +6,7 @@ import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeVar
 
@@ -18,6 +18,7 @@ from engine.core.messages import Cancelled, Progress, RumboError
 T = TypeVar("T")
 LONG_WORK_SECONDS = 1
 SWEEP_MILLISECONDS = 20_000
+CLOSING_MILLISECONDS = 100  # by then, the pages that the work closed are deleted
 
 
 @dataclass(eq=False)
@@ -31,6 +32,7 @@ class Task:
     cancelled: bool = False
     outdated: bool = False
     again: Callable[[], None] | None = None
+    started: float = field(default_factory=time.monotonic)
 
     def progress(self, share: float) -> None:
         if self.cancelled:
@@ -127,14 +129,14 @@ class Tasks(QObject):
         self._active.append(task)
         self._worked = True
         self.waiting_changed.emit()
-        pool.submit(_then_giving_back, work, task.progress).add_done_callback(
-            lambda future: self._ended.emit(task, future)
-        )
+        pool.submit(work, task.progress).add_done_callback(lambda future: self._ended.emit(task, future))
 
     def _deliver(self, task: Task, future: "Future[object]") -> None:
         self._active.remove(task)
         self._loading = {key: loading for key, loading in self._loading.items() if loading is not task}
         self.waiting_changed.emit()
+        if time.monotonic() - task.started > LONG_WORK_SECONDS:
+            QTimer.singleShot(CLOSING_MILLISECONDS, self, _give_back)
         error = future.exception()
         if task.outdated or (isinstance(task.owner, QObject) and not isValid(task.owner)):
             return
@@ -151,11 +153,8 @@ class Tasks(QObject):
             task.done(future.result())
 
 
-def _then_giving_back(work: Callable[[Progress], object], progress: Progress) -> object:
-    """glibc keeps what a thread has freed, which after a large import is a third of the program's memory."""
-    start = time.monotonic()
-    try:
-        return work(progress)
-    finally:
-        if sys.platform == "linux" and time.monotonic() - start > LONG_WORK_SECONDS:
-            ctypes.CDLL(None).malloc_trim(0)
+def _give_back() -> None:
+    """What long work has left: a closed page that held its files, and what glibc keeps of a thread's freed memory."""
+    gc.collect()
+    if sys.platform == "linux":
+        ctypes.CDLL(None).malloc_trim(0)

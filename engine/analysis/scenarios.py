@@ -16,7 +16,7 @@ from engine.scoring.card import Estimate, Z
 from engine.scoring.history_model import HistoryModel
 from engine.scoring.inputs import as_numbers
 from engine.scoring.latest_year import LatestYear
-from engine.scoring.readiness import column_name, without
+from engine.scoring.readiness import column_name
 from engine.scoring.trained import Predictor
 
 CHANGEABLE = ("attendance", "average", "incidents", "credits_earned")
@@ -105,7 +105,7 @@ def _scenario(model: HistoryModel, before: Roster, after: Roster, stands_for: fl
 
 def _changed(model: HistoryModel, roster: Roster, rows: Flags, key: str, change: float) -> Roster:
     """What follows from the column is worked out again."""
-    scale, full = model.scale, complete(without(roster, model.withheld.keys), model.scale)
+    scale, full = model.scale, complete(roster.without(model.withheld.keys), model.scale)
     alike = [each for each in full.columns if each.startswith((MARK, "partial_"))] if key == "average" else []
     alike += [each for each in _MOVING_WITH.get(key, ()) if each in full.columns]
 

@@ -19,7 +19,7 @@ from engine.learning.outcomes import left_from_column
 from engine.learning.past_years import PastYears
 from engine.scoring.class_model import ClassModel
 from engine.scoring.model_file import load_model
-from engine.scoring.readiness import is_place, without
+from engine.scoring.readiness import is_place
 from engine.scoring.strain_model import StrainModel
 from engine.scoring.trained import TrainedModel
 
@@ -39,7 +39,7 @@ def read_outcomes(arguments: Namespace, pinned: dict[str, str], progress: Progre
     reading = read_files([arguments.file], arguments.scale, choices, progress)
     outcome, facts = key_of(reading, arguments.outcome), reading.facts
     left = left_from_column(own_column(reading, outcome, arguments.scale), arguments.outcome, arguments.left)
-    facts = replace(facts, values=without(facts.values, [outcome]))
+    facts = replace(facts, values=facts.values.without([outcome]))
     past = PastYears(facts, arguments.scale, term_states(facts, arguments.scale), left)
     ignore, keep = ({key_of(reading, name) for name in names} for names in (arguments.ignore, arguments.keep))
     return LabelledFile(reading, past, outcome, ignore, keep)

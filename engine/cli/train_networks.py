@@ -16,7 +16,6 @@ from engine.features.state.states import term_states
 from engine.importing.reading import Choices, Reading, read_files
 from engine.reports.network_words import class_summary, strain_summary
 from engine.scoring.model_file import encode_model
-from engine.scoring.readiness import without
 from engine.scoring.sharing import for_export
 
 READING, TRAINING = part_of(show_progress, 0, 0.1), part_of(show_progress, 0.1, 1)
@@ -57,7 +56,7 @@ def train_on_classes(arguments: Namespace) -> None:
     from engine.learning.networks.behaviour.training import train_classes
 
     model = train_classes(
-        without(roster, label_keys),
+        roster.without(label_keys),
         arguments.scale,
         labels=_labels(reading, arguments.classes, arguments.scale) if arguments.classes else None,
         preset=arguments.preset,

@@ -1,6 +1,6 @@
 """The table that every part of the engine passes around: one row a student and term, one array a column."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -74,6 +74,10 @@ class Roster:
         index = np.asarray(positions, dtype=np.intp)
         columns = {key: column[index] for key, column in self.columns.items()}
         return Roster(len(index), columns, None if self.students is None else self.students[index])
+
+    def without(self, keys: Collection[str]) -> "Roster":
+        columns = {key: column for key, column in self.columns.items() if key not in keys}
+        return Roster(self.size, columns, self.students)
 
     def with_columns(self, columns: Mapping[str, NDArray[Any]]) -> "Roster":
         return Roster(self.size, {**self.columns, **columns}, self.students)

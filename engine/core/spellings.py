@@ -38,7 +38,9 @@ def with_subjects_as(roster: Roster, keys: Collection[str]) -> Roster:
     wanted = {_name_form(key): key for key in keys if key.startswith(MARK) and key not in roster.columns}
     if not wanted:
         return roster
-    columns = {key if key in keys else wanted.get(_name_form(key), key): column for key, column in roster.columns.items()}
+    columns = {
+        key if key in keys else wanted.get(_name_form(key), key): column for key, column in roster.columns.items()
+    }
     return Roster(roster.size, columns, roster.students)
 
 

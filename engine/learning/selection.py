@@ -19,7 +19,7 @@ from engine.learning.evaluation.leaks import records_outcome
 from engine.learning.evaluation.vocabulary import WORDS, plain
 from engine.scoring.card import LeftOut, Why
 from engine.scoring.inputs import as_numbers, is_numeric
-from engine.scoring.readiness import Withheld, without
+from engine.scoring.readiness import Withheld
 
 # When a row was recorded says nothing of a later student; the others only repeat a field that `complete` fills in.
 NEVER_INPUTS = {"year", "term", "outcome", "absence", "assigned_class", *(ANSWER + key for key in FIELDS)}
@@ -70,7 +70,7 @@ def select_columns(
     # Before and after, so that an average is never worked out from a final mark that only stayers have.
     given = screened(roster)
     tainted = _worked_out_from(roster.columns.keys() - given.columns.keys(), roster, derived) - set(keep)
-    given = without(given, tainted)
+    given = given.without(tainted)
     for key in tainted & faults.keys() & FROM_MARKS:
         del faults[key]  # judged afresh, if it can be worked out from the rest
     full = screened(complete(given, scale))

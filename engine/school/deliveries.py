@@ -2,11 +2,12 @@
 
 import datetime
 from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
 from engine.core.amending import value_of
 from engine.core.combining import combined
@@ -22,17 +23,17 @@ from engine.core.roster import is_known
 from engine.core.settings import Settings, Term
 from engine.core.text import care_in
 from engine.features.derived import complete
-from engine.features.state.covering import coverage_of
+from engine.features.state.covering import coverage_of, coverage_of_all
+from engine.features.state.states import joined
 from engine.importing.people import name_form
 from engine.school import recording, what_changed
 from engine.school.imports import Delivery, Imported
 from engine.school.reassessing import assessors
-from engine.school.rosters import calendar_of, scale_in, state_in
+from engine.school.rosters import calendar_of, everyone_in, scale_in, state_in
 from engine.school.term_models import active_models, stored_coverage
 from engine.store import batches, facts, records
-from engine.store.buckets import BUCKET
 from engine.store.database import Database
-from engine.store.packing import Held, students_of
+from engine.store.packing import Held
 
 if TYPE_CHECKING:
     from engine.school.school import School
@@ -62,36 +63,34 @@ def _likely_term(db: Database, settings: Settings, delivery: Delivery) -> Term:
     return max((each.term for each in stored_coverage(db).terms), default=settings.first_term(datetime.date.today()))
 
 
-def _newcomers(listed: Facts, delivery: Delivery) -> NDArray[np.int64]:
-    """The files' numbers for those whom the workspace lacks."""
+def _numbered(
+    db: Database, settings: Settings, delivery: Delivery, numbers_for: Callable[[int], Sequence[int]]
+) -> Held:
+    """Under the workspace's numbers for its students. `numbers_for` gives those of so many new ones."""
+    listed = _placed(db, settings, delivery)
     named = Held(np.arange(listed.size), listed).named()
     if not len(named):
         raise RumboError("import_nothing")
-    return named[np.asarray(delivery.students)[named] < 0]
-
-
-def _as_held(listed: Facts, delivery: Delivery, newcomers: NDArray[np.int64], numbers: list[int]) -> Held:
     students = np.full(listed.size, -1, dtype=np.int64)
-    named = Held(np.arange(listed.size), listed).named()
     students[named] = np.asarray(delivery.students)[named]
-    students[newcomers] = numbers
+    newcomers = named[students[named] < 0]
+    students[newcomers] = numbers_for(len(newcomers))
     distinct = np.unique(students[students >= 0])
     renumbered = listed.renumbered(np.where(students >= 0, np.searchsorted(distinct, students), -1), len(distinct))
-    return Held(distinct, renumbered)
+    return _with_known_names(db, _with_own_codes(db, Held(distinct, renumbered)))
 
 
 def unsaved(db: Database, settings: Settings, delivery: Delivery) -> Held:
-    """New students get numbers that nobody has, in buckets of their own."""
-    listed = _placed(db, settings, delivery)
-    newcomers, first = _newcomers(listed, delivery), (records.last_number(db) // BUCKET + 1) * BUCKET
-    return _as_called(db, _as_held(listed, delivery, newcomers, list(range(first, first + len(newcomers)))))
+    """New students get numbers that nobody has."""
+    first = records.last_number(db) + 1
+    return _numbered(db, settings, delivery, lambda count: range(first, first + count))
 
 
-def _in_known_spellings(new: Held, held: Held) -> Held:
+def _in_known_spellings(new: Held, known: Iterable[Held]) -> Held:
     if "group" not in new.facts.values.columns:
         return new
     groups = new.facts.values.texts("group").tolist()
-    spelled = spellings([*held.facts.values.texts("group").tolist(), *groups])
+    spelled = spellings(set(groups).union(*(set(held.facts.values.texts("group").tolist()) for held in known)))
     values = new.facts.values.with_columns({"group": np.array([spelled[group] for group in groups], dtype=object)})
     return Held(new.students, replace(new.facts, values=values))
 
@@ -122,10 +121,6 @@ def _with_known_names(db: Database, new: Held) -> Held:
     return Held(new.students, replace(new.facts, values=new.facts.values.with_columns({"name": names})))
 
 
-def _as_called(db: Database, new: Held) -> Held:
-    return _with_known_names(db, _with_own_codes(db, new))
-
-
 def reverted(db: Database, new: Held) -> list[Batch]:
     """The edits that hold now, and would not with `new`."""
     merged = records.survivors(db)
@@ -134,7 +129,7 @@ def reverted(db: Database, new: Held) -> list[Batch]:
         return []
     students = records.with_merged(db, {batch.student for batch in typed if batch.student})
     before = facts.load(db, students).only(students)
-    after = facts.applied(before, _in_known_spellings(new.only(students), before), merged)
+    after = facts.applied(before, _in_known_spellings(new.only(students), [before]), merged)
     found, seen = [], set()
     for batch in typed:
         if not (batch.edit and batch.student):
@@ -148,39 +143,38 @@ def reverted(db: Database, new: Held) -> list[Batch]:
 
 
 def trial(db: Database, settings: Settings, delivery: Delivery) -> Counter[Risk]:
-    new, held, merged = unsaved(db, settings, delivery), facts.load(db), records.survivors(db)
-    room = students_of({*(held.students[::BUCKET] // BUCKET).tolist(), *np.unique(new.students // BUCKET).tolist()})
-    after = facts.applied(Held(room, held.spread(room)), new, merged)
-    term, coverage = new.terms()[-1], coverage_of(after.facts)
+    new, merged = unsaved(db, settings, delivery), records.survivors(db)
+    stored = facts.in_runs(db, last_student=int(new.students[-1]))
+    after = stored.map(lambda held: facts.applied(held, facts.share_of(new, held, merged), merged))
+    term, coverage = new.terms()[-1], coverage_of_all(held.facts for held in after)
     scale = scale_in(settings, term)
-    roster = state_in(facts.with_sittings(db, after, everyone=True), term, scale, coverage)
+    roster = joined([state_in(held, term, scale, coverage) for held in everyone_in(db, after)])
     named = np.isin(roster.student_numbers(), [merged.get(each, each) for each in new.students.tolist()])
     staying = np.array([outcome not in LEAVING for outcome in roster.texts("outcome").tolist()], dtype=bool)
-    found = assessors(db, term, roster, scale, active_models(db))
-    prediction = found.risk.predict(complete(found.roster, scale), scale)
-    risks = np.select([np.isnan(prediction.score), prediction.high], ["unknown", "high"], "low")
-    return Counter(risks[named & staying].tolist())
+    found, risks = assessors(db, term, roster, scale, active_models(db)), Counter[Risk]()
+    for rows in np.array_split(np.flatnonzero(named & staying), len(stored)):
+        if len(rows):
+            prediction = found.risk.predict(complete(found.roster.take(rows), scale), scale)
+            risks.update(np.select([np.isnan(prediction.score), prediction.high], ["unknown", "high"], "low").tolist())
+    return risks
 
 
 def add(
     db: Database, school: "School", delivery: Delivery, source: str, keep_edits: bool, progress: Progress
 ) -> Imported:
-    settings, listed = school.settings, _placed(db, school.settings, delivery)
-    newcomers = _newcomers(listed, delivery)
-    new = _as_called(db, _as_held(listed, delivery, newcomers, records.new_students(db, len(newcomers))))
+    new = _numbered(db, school.settings, delivery, partial(records.new_students, db))
     progress(0.1)
-    kept, terms, held = reverted(db, new) if keep_edits else [], new.terms(), facts.load(db)
-    new, before = _in_known_spellings(new, held), what_changed.standing(db, terms[-1])
+    kept, terms, everyone = reverted(db, new) if keep_edits else [], new.terms(), facts.in_runs(db)
+    new, before = _in_known_spellings(new, everyone), what_changed.standing(db, terms[-1])
     batch = batches.add(db, "import", source, school.staff, len(new.students), None, None)
-    held, parts = facts.add(db, batch, held, new)
+    parts = facts.add_to_everyone(db, batch, everyone, new, part_of(progress, 0.1, 0.3))
     if kept:
         for edit in reversed(kept):
             batches.put_last(db, edit.id)
         facts.rebuild(db, {edit.student for edit in kept if edit.student})
-        held = facts.load(db)
-    progress(0.3)
+        everyone = facts.in_runs(db)
     share = part_of(progress, 0.3, 0.95)
-    changed = recording.follow_list(db, settings, held, new.facts, terms[0], "records" in parts, share)
+    changed = recording.follow_list(db, school.settings, everyone, new.facts, terms[0], "records" in parts, share)
     what_changed.note(db, batch, before, new)
     progress(1)
     return Imported(batch, terms[-1], changed)

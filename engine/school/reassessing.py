@@ -2,12 +2,13 @@
 
 import datetime
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any, NamedTuple, cast
 
 import msgspec
 import numpy as np
 
-from engine.core.facts import FINAL, JANUARY
+from engine.core.facts import FINAL, JANUARY, Facts
 from engine.core.fields import ANSWER, LEAVING_FIELDS, is_mark
 from engine.core.listed import Changed, Freshness, Row
 from engine.core.messages import Progress, RumboError, part_of
@@ -18,9 +19,9 @@ from engine.core.scales import Scale
 from engine.core.settings import Settings, Term
 from engine.features.cohort import fit_cohort
 from engine.features.derived import complete, group_names
-from engine.features.state.states import state_and_earlier
+from engine.features.state.states import joined, state_and_earlier
 from engine.school import score_history
-from engine.school.rosters import bearing_on, facts_in, history_roster, keyed, scale_in
+from engine.school.rosters import bearing_on, everyone_in, facts_in, history_roster, keyed, scale_in
 from engine.school.term_models import Active, TermState, active_models, stored_coverage, stored_model, term_states
 from engine.scoring.assessment import assess
 from engine.scoring.class_model import ClassModel
@@ -28,15 +29,16 @@ from engine.scoring.contract import RiskModel
 from engine.scoring.history_model import HistoryModel
 from engine.scoring.model_file import StoredModel
 from engine.scoring.starter import load_starter
-from engine.store import documents, facts, records, results, scores
+from engine.store import documents, records, results, scores
 from engine.store.database import Database
 from engine.store.packing import Held
+from engine.store.runs import Runs
+from engine.store.scores import Students
 
 # Fewer students than this share of a term are assessed alone, against the cohort that was fitted before.
 NEW_COHORT_SHARE = 0.25
 # Answers come one student at a time, so the cohort is fitted again whenever this share has answered since.
 NEW_ANSWERS_SHARE = 0.05
-ASSESSED_AT_ONCE = 20_000  # students, which bounds the memory that their reasons take
 
 
 class Assessors(NamedTuple):
@@ -126,12 +128,11 @@ class Reassessment:
         return changed <= max(1, NEW_COHORT_SHARE * size) and state.sittings_since < NEW_ANSWERS_SHARE * size
 
     def of_everyone(
-        self, first: Term, is_outdated: Callable[[Moment], bool] = lambda _moment: True, held: Held | None = None
+        self, first: Term, is_outdated: Callable[[Moment], bool] = lambda _moment: True, stored: Runs | None = None
     ) -> Changed:
-        """From the term `first` on. `held` are everyone's combined facts, where they are at hand."""
-        db = self._db
-        held = facts.with_sittings(db, held or facts.load(db), everyone=True)
-        terms = [term for term in held.terms() if term >= first]
+        """From the term `first` on. `stored` are everyone's combined facts, where they are at hand."""
+        db, everyone = self._db, everyone_in(self._db, stored)
+        terms = sorted({term for held in everyone for term in held.terms() if term >= first})
         for term in {*results.terms(db), *self._states}.difference(terms):
             if term >= first:
                 results.remove(db, term, results.students(db, term))
@@ -141,31 +142,44 @@ class Reassessment:
             state = self._states.get(term)
             chosen = active_models(db) if term == terms[-1] else state.chosen if state else Active()
             share = part_of(self._progress, done / len(terms), (done + 1) / len(terms))
-            self._whole_term(held, term, chosen, is_outdated, share)
+            bearing = everyone.map(partial(_bearing_on, term))
+            students, model = self._whole_term(bearing, term, chosen, share)
+            scale = scale_in(self._settings, term)
+            score_history.keep(db, bearing, term, students, scale, model, self._coverage, is_outdated)
         self._progress(1)
         return Changed(everything=True)
 
-    def _whole_term(
-        self, held: Held, term: Term, chosen: Active, is_outdated: Callable[[Moment], bool], progress: Progress
-    ) -> None:
+    def _whole_term(self, everyone: Runs, term: Term, chosen: Active, progress: Progress) -> tuple[Students, RiskModel]:
+        """Gives who is listed in the term, and the model that scored them."""
         db, scale = self._db, scale_in(self._settings, term)
-        held = Held(held.students, bearing_on(held.facts, term))
-        roster, earlier = self._states_in(held, term)
+        roster, runs = self._all_states_in(everyone, term, part_of(progress, 0, 0.3))
         students = roster.student_numbers().astype(np.int64)
-        progress(0.2)
         found = assessors(db, term, roster, scale, chosen)
         used = [found.risk.version, found.classifier.version if found.classifier else ""]
         used.append(msgspec.json.encode(found.notes).decode())
         state = TermState(fit_cohort(complete(found.roster, scale), scale), chosen, used, _freshness(roster))
         documents.save_cohort_state(db, term, state)
-        for start in range(0, roster.size, ASSESSED_AT_ONCE):
-            progress(0.3 + 0.5 * start / roster.size)
-            some = found.roster.take(np.arange(start, min(start + ASSESSED_AT_ONCE, roster.size)))
-            results.save(db, term, self._assessed(term, found._replace(roster=some), earlier, state))
+        for rows, earlier in runs:
+            progress(0.3 + 0.5 * rows.start / roster.size)
+            results.save(db, term, self._assessed(term, found._replace(roster=found.roster.take(rows)), earlier, state))
         if results.count(db, term) > roster.size:
             results.remove(db, term, set(results.students(db, term)).difference(students.tolist()))
         progress(0.8)
-        score_history.keep(db, held, term, students, scale, found.risk, self._coverage, is_outdated)
+        return students, found.risk
+
+    def _all_states_in(
+        self, everyone: Runs, term: Term, progress: Progress
+    ) -> tuple[Roster, list[tuple[range, Roster]]]:
+        """Beside the states, each run's rows among them, and its students as they stood earlier."""
+        states: list[Roster] = []
+        runs, end = [], 0
+        for held in everyone:
+            progress(len(states) / len(everyone))
+            roster, earlier = self._states_in(held, term)
+            states.append(roster)
+            if roster.size:
+                runs.append((range(end, end := end + roster.size), earlier))
+        return joined(states), runs
 
     def _states_in(self, held: Held, term: Term) -> tuple[Roster, Roster]:
         scale = scale_in(self._settings, term)
@@ -191,6 +205,10 @@ class Reassessment:
             yield row, result
 
 
+def _bearing_on(term: Term, held: Held) -> Held:
+    return Held(held.students, bearing_on(held.facts, term))
+
+
 def _freshness(roster: Roster) -> Freshness:
     def newest(key: str) -> datetime.date | None:
         dates = roster.texts(key)
@@ -202,9 +220,13 @@ def _freshness(roster: Roster) -> Freshness:
 
 
 def check_marks_fit(db: Database, scale: Scale) -> None:
-    held = facts_in(db).facts
-    marks = [(held.marks, held.marks["mark"].to_numpy())]
-    marks += [(held.records, held.values.numbers(key)) for key in held.values.columns if is_mark(key)]
+    for held in everyone_in(db):
+        _check_marks_fit(held.facts, scale)
+
+
+def _check_marks_fit(facts: Facts, scale: Scale) -> None:
+    marks = [(facts.marks, facts.marks["mark"].to_numpy())]
+    marks += [(facts.records, facts.values.numbers(key)) for key in facts.values.columns if is_mark(key)]
     for frame, values in marks:
         years = frame["year"].to_numpy()
         for year in np.unique(years).tolist():

@@ -16,7 +16,7 @@ from engine.core.placing import placed
 from engine.core.roster import Roster
 from engine.core.settings import Settings, Term
 from engine.core.tidy_facts import facts_of
-from engine.features.state.covering import coverage_of
+from engine.features.state.covering import coverage_of, coverage_of_all
 from engine.school.reassessing import Reassessment
 from engine.school.rosters import calendar_of
 from engine.school.term_models import stored_coverage
@@ -24,6 +24,7 @@ from engine.store import batches, documents, facts, moves, records, results
 from engine.store.database import Database
 from engine.store.facts import Removal
 from engine.store.packing import EARLIEST, Held, unpacked
+from engine.store.runs import Runs
 
 if TYPE_CHECKING:
     from engine.school.school import School
@@ -102,7 +103,7 @@ def _keep_coverage(db: Database, before: Coverage, after: Coverage) -> int | Non
     if _without_groups(summed([before, after])) == _without_groups(after):
         newer = _without_empty_groups(summed([whole, _as_lost(before), after]))
     else:  # a date or period has gone, which other students may still have
-        newer = coverage_of(facts.load(db).facts)
+        newer = coverage_of_all(held.facts for held in facts.in_runs(db))
     documents.save(db, "coverage", newer)
     years = sorted({each.term.year for each in (*whole.terms, *newer.terms)})
     return next((year for year in years if _shared(whole, year) != _shared(newer, year)), None)
@@ -138,10 +139,10 @@ def _without_empty_groups(coverage: Coverage) -> Coverage:
 
 
 def follow_list(
-    db: Database, settings: Settings, after: Held, listed: Facts, first: Term, new_records: bool, progress: Progress
+    db: Database, settings: Settings, after: Runs, listed: Facts, first: Term, new_records: bool, progress: Progress
 ) -> Changed:
     """After a list came or went. `after` are everyone's facts, and the cohort is fitted on them all."""
-    documents.save(db, "coverage", coverage_of(after.facts))
+    documents.save(db, "coverage", coverage_of_all(held.facts for held in after))
     return Reassessment(db, settings, progress).of_everyone(first, _reached_by(listed, new_records), after)
 
 
@@ -173,7 +174,7 @@ def undo(db: Database, settings: Settings, batch: int, progress: Progress) -> Ch
     batches.remove(db, batch)
     new_records = "records" in facts.rebuild(db, students, part_of(progress, 0, 0.4))
     if is_list:
-        return follow_list(db, settings, facts.load(db), gone.facts, first, new_records, part_of(progress, 0.4, 1))
+        return follow_list(db, settings, facts.in_runs(db), gone.facts, first, new_records, part_of(progress, 0.4, 1))
     return follow(db, settings, before, facts.load(db, students), students, first, part_of(progress, 0.4, 1))
 
 

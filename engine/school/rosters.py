@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -13,18 +14,23 @@ from engine.core.roster import Roster, blank_like, is_known, stacked
 from engine.core.scales import Scale
 from engine.core.school_calendar import Calendar
 from engine.core.settings import Settings, Term
-from engine.features.state.states import state, term_states
+from engine.features.state.states import joined, state, term_states
 from engine.school.term_models import stored_coverage
 from engine.store import documents, facts, records
 from engine.store.database import Database
 from engine.store.packing import Held
+from engine.store.runs import Runs
 
 
 def facts_in(db: Database, students: Collection[int] | None = None) -> Held:
     """All combined facts, with the answers given in sittings."""
-    if students is None:
-        return facts.with_sittings(db, facts.load(db), everyone=True)
-    return facts.with_sittings(db, facts.load(db, students).only(students))
+    held = facts.load(db, students)
+    return facts.with_sittings(db, held if students is None else held.only(students))
+
+
+def everyone_in(db: Database, stored: Runs | None = None) -> Runs:
+    """The same, a run at a time. `stored` are the combined facts, where they are at hand."""
+    return (stored or facts.in_runs(db)).map(partial(facts.with_sittings, db))
 
 
 def scale_in(settings: Settings, term: Term) -> Scale | None:
@@ -62,7 +68,9 @@ def state_in(held: Held, term: Term, scale: Scale | None, coverage: Coverage) ->
 
 def term_roster(db: Database, term: Term, only: Collection[int] | None = None) -> tuple[list[int], Roster]:
     """The students who are listed in the term, and the state of each."""
-    roster = state_in(facts_in(db, only), term, scale_in(_settings(db), term), stored_coverage(db))
+    scale, coverage = scale_in(_settings(db), term), stored_coverage(db)
+    runs = everyone_in(db) if only is None else [facts_in(db, only)]
+    roster = joined([state_in(held, term, scale, coverage) for held in runs])
     return roster.student_numbers().tolist(), replace(roster, students=None)
 
 

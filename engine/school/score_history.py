@@ -15,7 +15,7 @@ from engine.core.scales import Scale
 from engine.core.settings import Settings, Term
 from engine.core.student_facts import DatedScore
 from engine.features.derived import complete
-from engine.features.state.covering import coverage_of
+from engine.features.state.covering import coverage_of_all
 from engine.school.rosters import calendar_of, facts_in, scale_in, state_in
 from engine.school.term_models import stored_coverage, stored_model
 from engine.scoring.change import shown_scores
@@ -25,6 +25,7 @@ from engine.store import documents, results, scores
 from engine.store.buckets import by_bucket
 from engine.store.database import Database
 from engine.store.packing import Held
+from engine.store.runs import Runs
 from engine.store.scores import Kept, Students
 
 _RISKS: dict[int, Risk] = {scores.UNKNOWN: "unknown", scores.LOW: "low", scores.HIGH: "high"}
@@ -37,7 +38,7 @@ def _moments(coverage: Coverage, term: Term, scale: Scale | None) -> list[Moment
 
 def keep(
     db: Database,
-    held: Held,
+    everyone: Runs,
     term: Term,
     students: Students,
     scale: Scale | None,
@@ -55,18 +56,17 @@ def keep(
         if each.moment in wanted and each.model == model.version and not is_outdated(each.moment)
     }
     scores.remove_moments(db, set(before).difference(good.values()))
-    for moment in wanted:
-        if kept := good.get(moment):
-            lacking = students[scores.read(db, kept.id, students)["risk"] == scores.OUTDATED]
-            if len(lacking):
-                then = _as_it_stood(held.only(lacking.tolist()), moment)
-                found = _scored(then, lacking, term, scale, model, scores.coverage_at(db, kept))
-                scores.save(db, kept.id, lacking, found)
-        else:
-            then = _as_it_stood(held, moment)
-            covered = coverage_of(then.facts)
-            kept = scores.add_moment(db, moment, model.version, covered)
-            scores.save(db, kept.id, students, _scored(then, students, term, scale, model, covered))
+    for moment in (each for each in wanted if each not in good):
+        covered = coverage_of_all(up_to(held.facts, moment) for held in everyone)
+        good[moment] = scores.add_moment(db, moment, model.version, covered)
+    lacking = {kept: students[scores.read(db, kept.id, students)["risk"] == scores.OUTDATED] for kept in good.values()}
+    for held in everyone if any(map(len, lacking.values())) else ():
+        listed = np.isin(held.students, students)
+        for kept, unscored in lacking.items():
+            if (own := np.isin(held.students, unscored)).any():
+                then = _as_it_stood(held if (own == listed).all() else held.where(own), kept.moment)
+                found = _scored(then, held.students[own], term, scale, model, scores.coverage_at(db, kept))
+                scores.save(db, kept.id, held.students[own], found)
 
 
 def _as_it_stood(held: Held, moment: Moment) -> Held:
@@ -96,15 +96,11 @@ def earlier_scores(
     held = facts_in(db, students[lacking].tolist()) if lacking.any() else None
     for kept, found in stored:
         if held:
-            starter = load_starter()
-            model = cast(RiskModel, stored_model(db, kept.model)) if kept.model in _shelved(db) else starter
+            is_saved = any(version == kept.model for version, *_ in documents.models(db))
+            model = cast(RiskModel, stored_model(db, kept.model)) if is_saved else load_starter()
             then, kept = _as_it_stood(held, kept.moment), kept._replace(model=model.version)
             found[lacking] = _scored(then, students[lacking], term, scale, model, scores.coverage_at(db, kept))
         yield kept, found
-
-
-def _shelved(db: Database) -> list[str]:
-    return [version for version, *_ in documents.models(db)]
 
 
 def dated_scores(

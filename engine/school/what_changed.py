@@ -21,10 +21,10 @@ ROLL_SHARE = 0.5
 
 
 class Standing(NamedTuple):
-    """The results before an import."""
+    """The results before an import, still packed."""
 
     year: int
-    rows: dict[int, Row]
+    rows: results.Stored
     whole: results.Stored
 
 
@@ -33,30 +33,41 @@ def standing(db: Database, term: Term) -> Standing:
     last = max((each for each in results.terms(db) if term.year - 1 <= each.year <= term.year), default=None)
     if last is None:
         return Standing(term.year, {}, {})
-    return Standing(term.year, {row.student: row for row in results.model_rows(db, last)}, results.stored(db, last))
+    return Standing(term.year, results.stored_rows(db, last), results.stored(db, last))
 
 
 def note(db: Database, batch: int, before: Standing, new: Held) -> None:
     term = max(each for each in results.terms(db) if each.year == before.year)
-    rows = [row for row in results.model_rows(db, term) if not row.has_left]
-    merged = records.survivors(db)
+    after, merged = standing(db, term), records.survivors(db)
     named = {merged.get(student, student) for student in new.students.tolist()}
-    kinds = {row.student: kind for row in rows if (kind := _turn(before.rows.get(row.student), row))}
-    earlier, now = results.unpacked(before.whole, kinds), results.unpacked(results.stored(db, term), kinds)
-    found: list[turns.Found] = []
-    groups = {row.group for row in before.rows.values()}  # a group's first list is nobody's joining
+    was_missing, is_roll = turns.missing(db, term.year), _is_roll(new.facts)
+    turns.save(db, batch, term, (), was_missing & named if is_roll else ())
+    # A group's first list is nobody's joining.
+    groups = {row.group for content in before.rows.values() for row in results.unpacked_rows(content)}
+    listed, left_out = Counter[str](), list[Row]()
+    for bucket, content in after.rows.items():
+        rows = [row for row in results.unpacked_rows(content) if not row.has_left]
+        turns.save(db, batch, term, _turns_in(bucket, rows, before, after, named, groups), ())
+        listed.update(row.group for row in rows if row.student in named)
+        left_out += (row for row in rows if not (row.student in named or row.student in was_missing or row.outcome))
+    if is_roll:
+        turns.save(db, batch, term, _missing(left_out, listed), ())
+
+
+def _turns_in(
+    bucket: int, rows: list[Row], before: Standing, after: Standing, named: set[int], groups: set[str]
+) -> Iterator[turns.Found]:
+    olds = {row.student: row for row in results.unpacked_rows(before.rows[bucket])} if bucket in before.rows else {}
+    kinds = {row.student: kind for row in rows if (kind := _turn(olds.get(row.student), row))}
+    earlier, now = results.unpacked(before.whole, kinds), results.unpacked(after.whole, kinds)
     for row in rows:
-        old = before.rows.get(row.student)
+        old = olds.get(row.student)
         if row.student in named and row.group in groups and (old is None or old.has_left):
-            found.append((row.student, "joined", None, row.score, None))
+            yield row.student, "joined", None, row.score, None
         if kind := kinds.get(row.student):
             cause = _cause(earlier.get(row.student), now[row.student], eased=kind == "better")
             if cause or kind == "became_high":  # a score that moved with nothing to name is no news
-                found.append((row.student, kind, _score_before(old, row), row.score, cause))
-    was_missing, is_roll = turns.missing(db, term.year), _is_roll(new.facts)
-    if is_roll:
-        found += [(row.student, "missing", None, row.score, None) for row in _left_out(rows, named, was_missing)]
-    turns.save(db, batch, term, found, was_missing & named if is_roll else ())
+                yield row.student, kind, _score_before(old, row), row.score, cause
 
 
 def _turn(old: Row | None, new: Row) -> TurnKind | None:
@@ -108,10 +119,9 @@ def _is_roll(listed: Facts) -> bool:
     return not (is_log or any(key.startswith((ANSWER, "outcome", "left_on")) for key in listed.values.columns))
 
 
-def _left_out(rows: list[Row], named: set[int], already: set[int]) -> Iterator[Row]:
-    enrolled = [row for row in rows if row.student in named or (row.student not in already and not row.outcome)]
-    sizes, listed = (
-        Counter(row.group for row in enrolled),
-        Counter(row.group for row in enrolled if row.student in named),
-    )
-    return (row for row in enrolled if row.student not in named and listed[row.group] > ROLL_SHARE * sizes[row.group])
+def _missing(left_out: list[Row], listed: Counter[str]) -> Iterator[turns.Found]:
+    """`listed` counts those whom the list names, by group."""
+    sizes = listed + Counter(row.group for row in left_out)
+    for row in left_out:
+        if listed[row.group] > ROLL_SHARE * sizes[row.group]:
+            yield row.student, "missing", None, row.score, None

@@ -1,6 +1,6 @@
 """How a stored model reads a later list: on its own scale, without withheld columns, and knowing what is amiss."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 import msgspec
 import numpy as np
@@ -39,16 +39,12 @@ class Withheld(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         mended = {key: roster.numbers(key) for key in self.worked_out}
         # A value that the other columns reproduce was worked out from them. Some fields only come as a pair.
         for fields in [*([key] for key in self.worked_out), self.worked_out]:
-            rest = without(roster, fields)
-            with_them, without_them = complete(rest, scale), complete(without(rest, self.keys), scale)
+            rest = roster.without(fields)
+            with_them, without_them = complete(rest, scale), complete(rest.without(self.keys), scale)
             for key in fields:
                 reproduced = roster.numbers(key) == with_them.numbers(key)
                 mended[key] = np.where(reproduced, without_them.numbers(key), mended[key])
-        return complete(without(roster.with_columns(mended), self.keys), scale)
-
-
-def without(roster: Roster, keys: Collection[str]) -> Roster:
-    return Roster(roster.size, {key: column for key, column in roster.columns.items() if key not in keys})
+        return complete(roster.with_columns(mended).without(self.keys), scale)
 
 
 def scale_to_use(keys: Sequence[str], trained: Scale | None, given: Scale | None) -> Scale | None:

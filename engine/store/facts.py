@@ -4,7 +4,7 @@ import datetime
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import count, groupby
 from operator import itemgetter
 
 import msgspec
@@ -20,9 +20,10 @@ from engine.core.messages import Progress, no_progress, part_of
 from engine.core.roster import Roster, blank_like, is_known, last_known
 from engine.features.derived import group_names
 from engine.store import records, results, scores
-from engine.store.buckets import BUCKET, CHOSEN, by_bucket, chosen
+from engine.store.buckets import BUCKET, CHOSEN, among, buckets_of, by_bucket, chosen
 from engine.store.database import Database
 from engine.store.packing import EARLIEST, PARTS, Held, Packed, packed, students_of, unpacked
+from engine.store.runs import Runs
 
 Removal = tuple[int, Edit]  # a student, and the edit that names their fact
 MOST_AT_ONCE = 16  # registers that a rebuild combines in one step
@@ -31,8 +32,13 @@ REBUILT_AT_ONCE = 64  # buckets
 
 def load(db: Database, students: Collection[int] | None = None, parts: Sequence[str] = PARTS) -> Held:
     """Everyone's combined facts, or those of the buckets that hold these students."""
-    buckets = range(records.last_number(db) // BUCKET + 1) if students is None else by_bucket(students).keys()
+    buckets = buckets_of(range(records.last_number(db) + 1) if students is None else students)
     return unpacked(_stored(db, buckets, parts), buckets)
+
+
+def in_runs(db: Database, parts: Sequence[str] = PARTS, last_student: int = 0) -> Runs:
+    """Everyone's combined facts. With `last_student`, also room for those who are still to be added."""
+    return Runs.up_to(max(last_student, records.last_number(db)), lambda students: load(db, students, parts))
 
 
 def _stored(db: Database, buckets: Collection[int], parts: Sequence[str]) -> Iterator[Packed]:
@@ -40,14 +46,14 @@ def _stored(db: Database, buckets: Collection[int], parts: Sequence[str]) -> Ite
     return db.execute(query, (chosen(buckets), msgspec.json.encode(parts).decode()))
 
 
-def with_sittings(db: Database, held: Held, everyone: bool = False) -> Held:
+def with_sittings(db: Database, held: Held) -> Held:
     """With the answers given in sittings. A student whom only a note, plan or override keeps is enrolled by it."""
-    students, today = None if everyone else held.students.tolist(), datetime.date.today().isoformat()
-    where, named = ("", ()) if students is None else (f"WHERE student IN {CHOSEN}", (chosen(students),))
+    students, today = held.listed, datetime.date.today().isoformat()
+    where, named = among("student", students)
     rows: dict[tuple[int, int, int, str], records.Record] = defaultdict(dict)
-    for student, year, number in db.execute(f"SELECT student, year, term FROM sittings {where}", named):
+    for student, year, number in db.execute(f"SELECT student, year, term FROM sittings WHERE {where}", named):
         rows[student, year, number, "NaT"] = {}
-    query = f"SELECT student, year, term, as_of, question, value FROM answers {where}"
+    query = f"SELECT student, year, term, as_of, question, value FROM answers WHERE {where}"
     for student, year, number, day, question, value in db.execute(query, named):
         # An answer that a wrong clock put in the future must not outlast those that really come after it.
         rows[student, year, number, day if day <= today else f"{year:04}-01-01"][ANSWER + question] = value
@@ -65,10 +71,46 @@ def with_sittings(db: Database, held: Held, everyone: bool = False) -> Held:
 
 def add(db: Database, batch: int, held: Held, new: Held, removals: Sequence[Removal] = ()) -> tuple[Held, set[str]]:
     """`held` are the combined facts of at least the buckets concerned. Gives them anew, and the parts that changed."""
-    db.executemany("INSERT INTO parcels VALUES (?, ?, ?, ?)", ((batch, *each) for each in packed(new)))
+    _keep_parcels(db, batch, new)
     stored = ((student, batch, msgspec.json.encode(edit)) for student, edit in removals)
     db.executemany("INSERT INTO removals VALUES (?, ?, ?)", stored)
-    merged = records.survivors(db)
+    return _combine(db, held, new, records.survivors(db), removals)
+
+
+def add_to_everyone(db: Database, batch: int, everyone: Runs, new: Held, progress: Progress) -> set[str]:
+    """Gives the parts that changed. `everyone` then holds the new facts too."""
+    _keep_parcels(db, batch, new)
+    merged, changed, done = records.survivors(db), set[str](), count(1)
+
+    def combine(held: Held) -> Held:
+        if len((own := share_of(new, held, merged)).students):
+            held, parts = _combine(db, held, own, merged)
+            changed.update(parts)
+        progress(next(done) / len(everyone))
+        return held
+
+    everyone.rewrite(combine)
+    return changed
+
+
+def share_of(new: Held, held: Held, merged: Mapping[int, int]) -> Held:
+    """The facts that are, or since a merge belong to, these students'."""
+    return new.where(np.isin(_survivors(new, merged), held.students))
+
+
+def _survivors(new: Held, merged: Mapping[int, int]) -> NDArray[np.int64]:
+    students, is_merged = new.students.copy(), np.isin(new.students, list(merged))
+    students[is_merged] = [merged[student] for student in students[is_merged].tolist()]
+    return students
+
+
+def _keep_parcels(db: Database, batch: int, new: Held) -> None:
+    db.executemany("INSERT INTO parcels VALUES (?, ?, ?, ?)", ((batch, *each) for each in packed(new)))
+
+
+def _combine(
+    db: Database, held: Held, new: Held, merged: Mapping[int, int], removals: Sequence[Removal] = ()
+) -> tuple[Held, set[str]]:
     after = applied(held, new, merged, removals)
     students = {merged.get(each, each) for each in (*new.students.tolist(), *(student for student, _ in removals))}
     parts = PARTS if removals else _parts_in(new.facts)
@@ -103,11 +145,9 @@ def _laid_over(facts: Facts, later: Sequence[Facts]) -> Facts:
 
 def _as_survivors(new: Held, held: Held, merged: Mapping[int, int]) -> Facts:
     """On the numbering of `held`. A merged record's id and name give way to those of the record that was kept."""
-    is_merged = np.isin(new.students, list(merged))
-    if not is_merged.any():
+    students, values = _survivors(new, merged), new.facts.values
+    if not (is_merged := students != new.students).any():
         return new.spread(held.students)
-    students, values = new.students.copy(), new.facts.values
-    students[is_merged] = [merged[student] for student in students[is_merged].tolist()]
     theirs = is_merged[new.facts.records["student"].to_numpy()]
     called = {key: values.columns[key] for key in values.columns.keys() & {"student_id", "name"}}
     values = values.with_columns({key: np.where(theirs, blank_like(each), each) for key, each in called.items()})
@@ -229,8 +269,7 @@ def erase(db: Database, student: int) -> None:
             named = set(parcel.named().tolist())
             if lost := len(named.intersection(gone)):
                 db.execute("DELETE FROM parcels WHERE batch = ? AND bucket = ?", (batch, bucket))
-                kept = packed(parcel.only(named.difference(gone)))
-                db.executemany("INSERT INTO parcels VALUES (?, ?, ?, ?)", ((batch, *each) for each in kept))
+                _keep_parcels(db, batch, parcel.only(named.difference(gone)))
                 db.execute("UPDATE batches SET students = students - ? WHERE id = ?", (lost, batch))
         held = load(db, gone)
         _keep(db, held.only(set(held.students.tolist()).difference(gone)), gone, PARTS)

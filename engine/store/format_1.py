@@ -39,7 +39,7 @@ def convert(db: Database) -> None:
         if new := _batch(db, batch, as_of, msgspec.json.decode(layout, type=dict[str, bool])):
             held = facts.add(db, batch, held, _beside_partials(new, partials))[0]
     documents.save(db, "coverage", coverage := coverage_of(held.facts))
-    _convert_results(db, facts.with_sittings(db, held, everyone=True), coverage)
+    _convert_results(db, facts.with_sittings(db, held), coverage)
     documents.save(db, "results outdated", True)
 
 

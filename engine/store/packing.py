@@ -31,9 +31,17 @@ class Held(NamedTuple):
     def numbers_of(self, students: ArrayLike) -> NDArray[np.intp]:
         return np.searchsorted(self.students, students)
 
+    @property
+    def listed(self) -> Collection[int]:
+        """The students, as a range where none is left out, which is quicker to ask the database about."""
+        is_unbroken = len(self.students) and self.students[-1] - self.students[0] == len(self.students) - 1
+        return range(int(self.students[0]), int(self.students[-1]) + 1) if is_unbroken else self.students.tolist()
+
     def only(self, students: Iterable[int]) -> "Held":
-        kept = np.intersect1d(self.students, np.fromiter(students, np.int64))
-        return Held(kept, self.facts.of_students(self.numbers_of(kept)))
+        return self.where(np.isin(self.students, np.fromiter(students, np.int64)))
+
+    def where(self, kept: NDArray[np.bool_]) -> "Held":
+        return self if kept.all() else Held(self.students[kept], self.facts.of_students(np.flatnonzero(kept)))
 
     def spread(self, students: NDArray[np.int64]) -> Facts:
         """On the numbering of more students."""
@@ -159,10 +167,15 @@ def unpacked(rows: Iterable[Packed], buckets: Collection[int]) -> Held:
 
 def _values(stored: _Table) -> Roster:
     columns = {
-        key: np.array(each.texts, dtype=object) if each.numbers is None else each.numbers.array(stored.size).copy()
+        key: _shared(each.texts or []) if each.numbers is None else each.numbers.array(stored.size).copy()
         for key, each in stored.values.items()
     }
     return Roster(stored.size, columns)
+
+
+def _shared(texts: list[str | None]) -> NDArray[np.object_]:
+    """One object for a group's name, and not one for each of its students."""
+    return np.fromiter(map({}.setdefault, texts, texts), object, len(texts))
 
 
 def _frame(name: str, tables: Sequence[tuple[int, _Table]]) -> pd.DataFrame:

@@ -7,7 +7,7 @@ import msgspec
 from engine.core.roster import Value
 from engine.core.settings import Term
 from engine.store import results
-from engine.store.buckets import CHOSEN, chosen
+from engine.store.buckets import CHOSEN, among, chosen
 from engine.store.database import Database
 
 Record = dict[str, Value]
@@ -26,20 +26,16 @@ def last_number(db: Database) -> int:
     return db.execute("SELECT coalesce(max(id), 0) FROM students").fetchone()[0]
 
 
-def _of(students: Collection[int] | None) -> tuple[str, tuple[str, ...]]:
-    return ("1", ()) if students is None else (f"id IN {CHOSEN}", (chosen(students),))
-
-
 def identities(db: Database, students: Collection[int] | None = None) -> dict[int, Record]:
     """What outlasts a term, at its newest value: every id, the name, contacts, protected traits, and the group."""
-    where, parameters = _of(students)
+    where, parameters = among("id", students)
     found = db.execute(f"SELECT id, identity FROM students WHERE {where}", parameters)
     return {student: _decode(content or b"{}") for student, content in found}
 
 
 def names(db: Database, students: Collection[int] | None = None) -> dict[int, tuple[str, str]]:
     """Each one's code and name."""
-    where, parameters = _of(students)
+    where, parameters = among("id", students)
     return {row[0]: row[1:] for row in db.execute(f"SELECT id, code, name FROM students WHERE {where}", parameters)}
 
 
@@ -78,7 +74,7 @@ def remove_unused(db: Database, students: Collection[int]) -> None:
 
 def supported_terms(db: Database, students: Collection[int] | None) -> list[tuple[int, int, int]]:
     """Each student, year and term in which there is a note, plan or override."""
-    where, parameters = ("1", ()) if students is None else (f"student IN {CHOSEN}", (chosen(students),))
+    where, parameters = among("student", students)
     parts = [f"SELECT student, year, term FROM {table} WHERE {where}" for table in KEEP_A_STUDENT[1:]]
     return db.execute(" UNION ".join(parts), parameters * len(parts)).fetchall()
 

@@ -10,7 +10,7 @@ import msgspec
 from engine.core.listed import Row
 from engine.core.results import Case, Override, Result
 from engine.core.settings import Term
-from engine.store.buckets import BUCKET, CHOSEN, by_bucket, chosen, compressed
+from engine.store.buckets import BUCKET, among, by_bucket, compressed
 from engine.store.database import Database
 
 Stored = dict[int, bytes]  # by bucket
@@ -74,27 +74,34 @@ def remove(db: Database, term: Term, students: Iterable[int]) -> None:
 def rename(db: Database, called: Mapping[int, tuple[str, str]]) -> None:
     """Gives students their new code and name in every term."""
     for term in terms(db) if called else ():
-        for bucket, content in _column(db, "listed", term, by_bucket(called)).items():
-            listed = _decode_rows(zlib.decompress(content))
+        for bucket, content in stored_rows(db, term, by_bucket(called)).items():
+            listed = unpacked_rows(content)
             for row in listed:
                 row.code, row.name = called.get(row.student, (row.code, row.name))
             query = "UPDATE term_results SET listed = ? WHERE year = ? AND term = ? AND bucket = ?"
             db.execute(query, (compressed(listed), *term, bucket))
 
 
-def _column(db: Database, name: str, term: Term, buckets: Iterable[int] | None) -> Stored:
-    where, named = ("", ()) if buckets is None else (f"AND bucket IN {CHOSEN}", (chosen(buckets),))
-    query = f"SELECT bucket, {name} FROM term_results WHERE year = ? AND term = ? {where} ORDER BY bucket"
+def _column(db: Database, name: str, term: Term, buckets: Collection[int] | None) -> Stored:
+    where, named = among("bucket", buckets)
+    query = f"SELECT bucket, {name} FROM term_results WHERE year = ? AND term = ? AND {where} ORDER BY bucket"
     return dict(db.execute(query, (*term, *named)))
 
 
-def _stored_rows(db: Database, term: Term, buckets: Iterable[int] | None) -> list[Row]:
-    return [
-        row for each in _column(db, "listed", term, buckets).values() for row in _decode_rows(zlib.decompress(each))
-    ]
+def _stored_rows(db: Database, term: Term, buckets: Collection[int] | None) -> list[Row]:
+    return [row for content in stored_rows(db, term, buckets).values() for row in unpacked_rows(content)]
 
 
-def stored(db: Database, term: Term, buckets: Iterable[int] | None = None) -> Stored:
+def stored_rows(db: Database, term: Term, buckets: Collection[int] | None = None) -> Stored:
+    """As the model gave them, still packed, for `unpacked_rows`."""
+    return _column(db, "listed", term, buckets)
+
+
+def unpacked_rows(content: bytes) -> list[Row]:
+    return _decode_rows(zlib.decompress(content))
+
+
+def stored(db: Database, term: Term, buckets: Collection[int] | None = None) -> Stored:
     """The whole results, still packed, for `unpacked`."""
     return _column(db, "results", term, buckets)
 
@@ -132,14 +139,15 @@ def model_rows(db: Database, term: Term, only: Collection[int] | None = None) ->
     if only is None:
         return _stored_rows(db, term, None)
     wanted = set(only)
-    return [row for row in _stored_rows(db, term, by_bucket(wanted)) if row.student in wanted]
+    packed = stored_rows(db, term, by_bucket(wanted)).values()
+    return [row for content in packed for row in unpacked_rows(content) if row.student in wanted]
 
 
 def rows(db: Database, term: Term, only: Collection[int] | None = None) -> list[Row]:
     """With staff's overrides and students' requests to talk, and with those who left."""
     found, overrides = model_rows(db, term, only), _overrides(db, term, only)
-    where, named = ("", ()) if only is None else (f"WHERE student IN {CHOSEN}", (chosen(only),))
-    asked = {student for (student,) in db.execute(f"SELECT student FROM requests {where}", named)}
+    where, named = among("student", only)
+    asked = {student for (student,) in db.execute(f"SELECT student FROM requests WHERE {where}", named)}
     marked = asked | overrides.keys()
     for row in (row for row in found if row.student in marked) if marked else ():
         row.asked = row.student in asked
@@ -170,8 +178,8 @@ def scores(db: Database, students: Sequence[int], until: Term) -> list[tuple[int
 
 
 def _overrides(db: Database, term: Term, only: Collection[int] | None) -> dict[int, Override]:
-    where, named = ("", ()) if only is None else (f"AND student IN {CHOSEN}", (chosen(only),))
-    query = f"SELECT student, risk, reason, staff, made FROM overrides WHERE year = ? AND term = ? {where}"
+    where, named = among("student", only)
+    query = f"SELECT student, risk, reason, staff, made FROM overrides WHERE year = ? AND term = ? AND {where}"
     return {
         student: Override(risk, reason, staff, datetime.date.fromisoformat(made))
         for student, risk, reason, staff, made in db.execute(query, (*term, *named))

@@ -12,7 +12,7 @@ from engine.core.listed import Turn, TurnKind
 from engine.core.results import Reason
 from engine.core.settings import Term
 from engine.store import results
-from engine.store.buckets import CHOSEN, chosen
+from engine.store.buckets import among
 from engine.store.database import Database, local_time
 
 Found = tuple[int, TurnKind, float | None, float | None, Reason | None]  # a student, and a Turn's own fields
@@ -49,9 +49,9 @@ def warnings(db: Database, year: int, only: Collection[int] | None = None) -> di
 
     Being missing stands over all else while it lasts, and counts for nothing afterwards.
     """
-    whose, named = ("", ()) if only is None else (f"AND turns.student IN {CHOSEN}", (chosen(only),))
+    whose, named = among("turns.student", only)
     query = f"""SELECT turns.student, turns.kind, before, after, cause, made FROM turns JOIN batches ON id = batch
-                WHERE year = ? AND turns.kind != 'joined' {whose} ORDER BY turns.rowid"""
+                WHERE year = ? AND turns.kind != 'joined' AND {whose} ORDER BY turns.rowid"""
     newest, absent = {}, {}
     for student, *turn in db.execute(query, (year, *named)):
         if turn[0] == "missing":

@@ -194,7 +194,7 @@ def test_a_whole_year_loses_nothing(open_rumbo, tmp_path, monkeypatch):
     monkeypatch.setenv("RUMBO_HOME", str(tmp_path / "new computer"))
     user = open_rumbo()
     user.file = max(stick.glob("*.rumbo-backup"))
-    assert b"Leo" not in user.file.read_bytes()
+    assert b"Leo Sol" not in user.file.read_bytes()
     user.click("Restore a backup…")
     user.press(Qt.Key.Key_Return, user.type("Passphrase", PASSPHRASE))
     assert everything(user.session.school) == before

@@ -11,7 +11,6 @@ from engine.learning.by_period import train_by_period
 from engine.learning.past_years import PastYears
 from engine.learning.pipeline import train
 from engine.scoring.assessment import assess
-from engine.scoring.readiness import without
 
 
 @pytest.fixture(scope="module")
@@ -20,7 +19,7 @@ def by_subject(school, scale):
     roster, left = school(400)
     average = roster.numbers("average")
     marks = {"mark:Maths": average, "mark:Art": (average + 1).clip(0, 20), "mark:Final": np.where(left, 0, average)}
-    roster = without(roster, ["average", "courses", "courses_failed"]).with_columns(marks)
+    roster = roster.without(["average", "courses", "courses_failed"]).with_columns(marks)
     return roster, train(roster, left, scale, method="additive")
 
 
@@ -31,7 +30,7 @@ def scores(roster, scale, model):
 def test_a_leaking_mark_enters_nothing_that_is_worked_out_later(by_subject, scale):
     roster, model = by_subject
     assert {"average", "courses_failed"} <= set(model.keys)
-    assert scores(roster, scale, model) == scores(without(roster, ["mark:Final"]), scale, model)
+    assert scores(roster, scale, model) == scores(roster.without(["mark:Final"]), scale, model)
 
 
 def test_an_average_that_the_school_gave_still_counts(by_subject, scale):
@@ -42,7 +41,7 @@ def test_an_average_that_the_school_gave_still_counts(by_subject, scale):
 
 def test_a_lacking_field_is_named_by_a_label_that_can_be_translated(model, school, scale):
     with pytest.raises(RumboError) as caught:
-        model.check(without(school(50)[0], ["average", "attendance", "own:Fees"]), scale)
+        model.check(school(50)[0].without(["average", "attendance", "own:Fees"]), scale)
     assert defined("Average") in caught.value.message.values["names"]
     assert "Fees" in Language().say(caught.value.message)
 
@@ -54,7 +53,7 @@ def test_a_leaking_mark_enters_nothing_of_a_students_state_either(by_subject, sc
     model = train_by_period(past, method="additive")
     assert {"average", "courses_failed"} <= set(model.keys) and model.card.auc.value < 0.85
     with_it, without_it = (
-        state(together([facts_of(each)], None), scale) for each in (roster, without(roster, ["mark:Final"]))
+        state(together([facts_of(each)], None), scale) for each in (roster, roster.without(["mark:Final"]))
     )
     assert scores(with_it, scale, model) == scores(without_it, scale, model)
 

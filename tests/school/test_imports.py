@@ -13,7 +13,7 @@ from engine.core.questionnaire import QUESTIONS
 from engine.core.scales import parse_scale
 from engine.core.settings import Term
 from tests.features.made_facts import marks, register, roll, rows_of
-from tests.school.bringing import PASSPHRASE, bring, bring_files, by_code, delivery, new_school
+from tests.school.bringing import PASSPHRASE, bring, bring_files, bring_list, by_code, delivery, new_school
 
 TERM, WHEN = Term(2025, 1), {"year": 2025, "term": 1}
 ROLL = roll({n: {"name": f"Student {n}", "group": "2B"} for n in range(5)}, **WHEN)
@@ -170,3 +170,14 @@ term = school.terms()[-1]
 print(len(school.rows(term)), school.freshness(term).marks_date, len(school.batches()), "pandas" in sys.modules)"""
     done = subprocess.run([sys.executable, "-c", program, school.workspace.folder, PASSPHRASE], capture_output=True)
     assert done.stdout.split() == [b"5", b"None", b"1", b"False"], done.stderr
+
+
+def test_a_subject_stays_one_column_when_a_later_list_spells_it_better(school, monkeypatch):
+    for group, subject in enumerate(("MATEMATICA", "Matemática")):
+        rows = [{"student_id": f"{group}-{n}", f"mark:{subject}": 5.0, "mark:Art": 7.0} for n in range(300)]
+        bring_list(school, rows, TERM)
+    for buckets_in_a_run in (1, 100):
+        monkeypatch.setattr("engine.store.runs.RUN", buckets_in_a_run)
+        roster = school.models.roster(TERM)
+        assert roster.keys_under("mark:") == ["mark:Art", "mark:Matemática"]
+        assert (roster.numbers("mark:Matemática") == 5).sum() == 600

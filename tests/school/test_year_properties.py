@@ -21,11 +21,12 @@ MONTHS = ["2025-09-01", "2025-10-01", "2025-11-03"]
 
 
 @pytest.fixture
-def fresh(tmp_path, monkeypatch):
-    """Empty schools, in buckets so small that six students fill several."""
-    for module in ("buckets", "packing", "facts", "results", "scores"):
+def fresh(tmp_path, monkeypatch, seed):
+    """Empty schools, in buckets and runs so small that six students fill several."""
+    for module in ("buckets", "packing", "facts", "results", "scores", "runs"):
         monkeypatch.setattr(f"engine.store.{module}.BUCKET", 2)
-    monkeypatch.setattr("engine.school.deliveries.BUCKET", 2)
+    monkeypatch.setattr("engine.store.runs.RUN", 2)
+    monkeypatch.setattr("engine.store.runs.MOST_KEPT", 1 + seed % 2)
     first, numbers = new_school(tmp_path / "first", SCALE).workspace, itertools.count()
     return lambda: School.open(shutil.copytree(first.folder, tmp_path / str(next(numbers))), PASSPHRASE)
 

@@ -1,7 +1,7 @@
 """Works out what a set of facts covers."""
 
 import datetime
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pandas as pd
@@ -20,6 +20,11 @@ def coverage_of(facts: Facts) -> Coverage:
     rows = Rows.of(facts, carried=True)
     places = Roster(rows.size, Records(facts, rows).columns(("group", "level").__contains__))
     return covered(facts, rows, group_forms(places))
+
+
+def coverage_of_all(parts: Iterable[Facts]) -> Coverage:
+    """No student is in two of them."""
+    return summed(map(coverage_of, parts))
 
 
 def group_forms(roster: Roster) -> Texts:

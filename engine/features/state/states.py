@@ -1,6 +1,7 @@
 """The one way from facts to a student's state. It reads nothing later than the date that it is asked for."""
 
 import datetime
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
@@ -10,17 +11,18 @@ from numpy.typing import NDArray
 
 from engine.core.coverage import Coverage
 from engine.core.facts import FINAL, NO_DATE, UNSAID, Dates, Facts
-from engine.core.fields import COURSE_COUNTS
+from engine.core.fields import COURSE_COUNTS, MARK
 from engine.core.moments import until
-from engine.core.roster import Flags, Roster, blank_like, is_known, last_known
+from engine.core.roster import Flags, Roster, blank_like, is_known, last_known, stacked
 from engine.core.scales import Scale
 from engine.core.settings import Term
+from engine.core.spellings import most_careful, with_subjects_as
 from engine.core.stages import SCALE, with_scales
 from engine.features.derived import first_known
 from engine.features.state.attendance import Attendance, Enrolled
 from engine.features.state.covering import covered, group_forms
 from engine.features.state.incidents import Incidents
-from engine.features.state.marks import Marks, standing
+from engine.features.state.marks import MOST_SUBJECT_CELLS, Marks, standing
 from engine.features.state.records import OF_ONE_TERM, Records, ages, without_leaving
 from engine.features.state.rows import Places, Rows, as_dates, as_texts, highest_by
 
@@ -70,6 +72,17 @@ def own_terms(facts: Facts, scale: Scale | None) -> Roster:
     """The rows of `term_states`, each from its own term's facts alone."""
     states = _States(facts, scale, None, None, carried=False)
     return states.roster(states.in_file_order(), dated=False)
+
+
+def joined(states: Sequence[Roster]) -> Roster:
+    """The states of several sets of students, as if they had been worked out together."""
+    if len(states) == 1:
+        return states[0]
+    subjects = set(most_careful(key for each in states for key in each.keys_under(MARK)).values())
+    if len(subjects) * sum(each.size for each in states) > MOST_SUBJECT_CELLS:
+        states = [each.without(each.keys_under(MARK)) for each in states]
+    whole = stacked([with_subjects_as(each, subjects) for each in states])
+    return Roster(whole.size, whole.columns, np.concatenate([each.student_numbers() for each in states]))
 
 
 class _States:

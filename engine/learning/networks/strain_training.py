@@ -18,7 +18,6 @@ from engine.learning.evaluation.splits import FOLDS, latest_rows, stratified_fol
 from engine.learning.networks.fitting import fit_network
 from engine.scoring.inputs import Input, encode
 from engine.scoring.network_training import FOR_STRAIN, PAPER
-from engine.scoring.readiness import without
 from engine.scoring.sharing import for_scoring
 from engine.scoring.stored.design import learn_features
 from engine.scoring.stored.network import sigmoid
@@ -60,7 +59,7 @@ def train_strain(
 ) -> StrainModel:
     """A fifth of the students are held out; the label, the scaling, the network and its threshold never see them."""
     progress(0)
-    full = without(with_margins(complete(without(roster, ignore), scale), scale), ignore)
+    full = with_margins(complete(roster.without(ignore), scale), scale).without(ignore)
     full = full.take(latest_rows(full, ~np.isnan(label_inputs(full)[:, 0])))
     if full.size < FEWEST_STUDENTS:
         raise RumboError("strain_too_few", needed=FEWEST_STUDENTS, students=full.size)
