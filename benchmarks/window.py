@@ -5,7 +5,7 @@ import resource
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from itertools import pairwise
+from itertools import islice, pairwise
 from pathlib import Path
 
 import shiboken6
@@ -98,7 +98,7 @@ def steps(window: Window, folder: Path, size: int) -> Iterator[tuple[str, Callab
     page.findChild(QComboBox).setCurrentIndex(0)
     yield "Search", lambda: search.setText("munoz")
     yield "Open a student", search.returnPressed.emit
-    some = [row.student for row in school.rows(term)[:CLASS]]
+    some = list(islice(page.caseload.present.by_student, CLASS))
     yield "Preview a student's report", lambda: preview_reports(session, some[:1])
     yield f"Preview {CLASS} reports", lambda: preview_reports(session, some)
     yield "Open Questionnaire", lambda: bench.open_page("questionnaire")

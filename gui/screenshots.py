@@ -83,7 +83,7 @@ def tour(window: Window, scratch: Path) -> Iterator[str]:
     session = bench.session
     rows = sorted(session.school.rows(session.term), key=lambda row: -(row.score or 0))
     since_the_start = {row.student for row in session.school.rows(session.terms[0])}
-    with_most_to_show = since_the_start & session.school.survey.answered(session.term)
+    with_most_to_show = since_the_start & {row.student for row in rows if row.answered}
     shown = max((row for row in rows if row.student in with_most_to_show), key=lambda row: row.change == "worse")
     subjects: dict[str, object] = {
         "student": (shown.student, [row.student for row in rows]),

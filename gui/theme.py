@@ -104,9 +104,6 @@ def set_text_scale(scale: float) -> None:
     """For widgets made after the next `apply`."""
     global _text_scale
     _text_scale = scale
-    font = QFont("Inter")
-    font.setPixelSize(scaled(TYPE_PIXELS["body"]))
-    QApplication.setFont(font)
 
 
 def add_fonts(pattern: str) -> None:
@@ -135,3 +132,7 @@ def apply(chosen: Colours) -> None:
     app.setPalette(palette)
     sizes = {name: f"{scaled(pixels)}px" for name, pixels in TYPE_PIXELS.items()}
     app.setStyleSheet(sheet.substitute(asdict(chosen) | sizes, icons=(resources.FOLDER / "icons").as_posix()))
+    # Last, since a new style brings back the system's own fonts for tables and menus.
+    font = QFont("Inter")
+    font.setPixelSize(scaled(TYPE_PIXELS["body"]))
+    app.setFont(font)

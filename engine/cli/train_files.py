@@ -40,7 +40,7 @@ def read_outcomes(arguments: Namespace, pinned: dict[str, str], progress: Progre
     outcome, facts = key_of(reading, arguments.outcome), reading.facts
     left = left_from_column(own_column(reading, outcome, arguments.scale), arguments.outcome, arguments.left)
     facts = replace(facts, values=facts.values.without([outcome]))
-    past = PastYears(facts, arguments.scale, term_states(facts, arguments.scale), left)
+    past = PastYears([facts], arguments.scale, term_states(facts, arguments.scale), left)
     ignore, keep = ({key_of(reading, name) for name in names} for names in (arguments.ignore, arguments.keep))
     return LabelledFile(reading, past, outcome, ignore, keep)
 

@@ -1,6 +1,6 @@
 """Feature engineering: fills in what follows from the values that a school has."""
 
-from functools import reduce
+from functools import cache, reduce
 
 import numpy as np
 
@@ -59,7 +59,7 @@ def group_names(roster: Roster) -> list[str]:
             return group or ""
         return level + group if level.isdigit() else f"{level} {group}"
 
-    return list(map(name, roster.texts("level").tolist(), roster.texts("group").tolist()))
+    return list(map(cache(name), roster.texts("level").tolist(), roster.texts("group").tolist()))
 
 
 def _filled(roster: Roster, **candidates: Numbers) -> Roster:

@@ -85,7 +85,9 @@ def make_examples(
     require_enough(left, students)
     selection = select_columns(roster, left, scale, students, ignore, keep, headers, derived)
     order = np.lexsort((roster.numbers("term"), roster.numbers("year"), students))
-    return Examples(selection.roster.take(order), selection.keys, left[order], students[order], scale), selection
+    del roster  # a large school's copies are hundreds of megabytes each
+    selection = replace(selection, roster=selection.roster.take(order))
+    return Examples(selection.roster, selection.keys, left[order], students[order], scale), selection
 
 
 def require_enough(left: Numbers, students: NDArray[np.intp]) -> None:

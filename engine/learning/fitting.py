@@ -12,7 +12,7 @@ import numpy as np
 
 from engine.core.messages import Cancelled, Progress, no_progress
 from engine.core.roster import Numbers, Roster
-from engine.learning.evaluation.splits import FOLDS, Split
+from engine.learning.evaluation.splits import FOLDS, Split, at_most
 from engine.learning.examples import Examples, Rows, categorical_places
 from engine.learning.methods.learner import Learner
 from engine.learning.methods.registry import method_named
@@ -23,6 +23,7 @@ from engine.scoring.trained import Predictor
 T = TypeVar("T")
 THREADS = min(os.cpu_count() or 1, 3)
 PROGRESS_SECONDS = 0.05
+MOST_ROWS = 200_000  # more would take gigabytes, and hardly change a model
 
 
 class Sample(NamedTuple):
@@ -45,7 +46,7 @@ class Trainer:
     settings: dict[str, Any] | None = None  # in place of a tunable method's usual ones
 
     def final_sample(self) -> Sample:
-        return Sample(np.arange(self.examples.roster.size))
+        return Sample(at_most(np.arange(self.examples.roster.size), MOST_ROWS, self.seed))
 
     def fold_samples(self, split: Split) -> list[Sample]:
         return list(map(Sample, split.training_samples(self.seed)))

@@ -1,6 +1,7 @@
 """Past years as they stood at each point of a term, so that a model learns from what it will later be shown."""
 
 import datetime
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -9,6 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from engine.core.coverage import Coverage
 from engine.core.facts import FINAL, UNSAID, Dates, Facts
 from engine.core.fields import COURSE_COUNTS, is_protected
 from engine.core.moments import Moment, each_year_up_to, moments, period_end
@@ -16,9 +18,9 @@ from engine.core.roster import Flags, Numbers, Roster, blank_like, is_known, sta
 from engine.core.scales import Scale
 from engine.core.settings import Term
 from engine.features.derived import PARTIALS
-from engine.features.state.covering import coverage_of
+from engine.features.state.covering import coverage_of_all
 from engine.features.state.rows import as_dates
-from engine.features.state.states import term_states
+from engine.features.state.states import joined, term_states
 from engine.learning.outcomes import left_from_outcomes
 from engine.learning.selection import FROM_MARKS
 
@@ -32,15 +34,15 @@ class Labelled(NamedTuple):
 
 @dataclass(frozen=True)
 class PastYears:
-    facts: Facts
+    runs: Iterable[Facts]  # gone through several times; no student is in two
     scale: Scale | None
     whole: Roster  # from `term_states`
     left: Numbers  # for each of its rows
 
     @classmethod
-    def as_recorded(cls, facts: Facts, scale: Scale | None) -> "PastYears":
+    def as_recorded(cls, runs: Iterable[Facts], scale: Scale | None) -> "PastYears":
         """A year's outcome stands on each of its terms."""
-        whole = term_states(facts, scale)
+        whole = _states_of(runs, scale)
         whole = _with_traits(whole, whole)
         outcomes = _last_of_year(whole, whole.texts("outcome"))
         left = left_from_outcomes(Roster(whole.size, {"outcome": outcomes}))
@@ -48,13 +50,16 @@ class PastYears:
         years = np.nan_to_num(whole.numbers("year"))
         if len(ended := years[(outcomes == "stayed") | (outcomes == "graduated")]):
             left[~np.isin(years, ended)] = np.nan
-        return cls(facts, scale, whole, left)
+        return cls(runs, scale, whole, left)
 
     @cached_property
     def derived(self) -> set[str]:
         """The columns that were worked out from marks, and not given by the school."""
-        given = set(COURSE_COUNTS) if self.facts.values.columns.keys() & COURSE_COUNTS else set()
-        periods = set(self.facts.marks["period"][self.facts.marks["subject"] == ""].unique().tolist())
+        given: set[str] = set()
+        periods: set[int] = set()
+        for facts in self.runs:
+            given.update(COURSE_COUNTS if facts.values.columns.keys() & COURSE_COUNTS else ())
+            periods.update(facts.marks["period"][facts.marks["subject"] == ""].unique().tolist())
         given |= {"average"} if periods & {UNSAID, FINAL} else set()
         given |= set(PARTIALS) if periods - {UNSAID, FINAL} else set()
         return FROM_MARKS - given
@@ -87,16 +92,17 @@ class PastYears:
         if not (moment := self._now):
             return None
         # Past years that have only later marks keep their first ones.
-        marks = self.facts.marks
-        first = marks["period"][marks["year"] < moment.term.year].min()
-        if (marks["year"] == moment.term.year).any() and first > moment.period:
-            moment = moment._replace(period=int(first))
+        year = moment.term.year
+        marked = [(each.term.year, period) for each in self._coverage.terms for period in each.periods.get("marks", ())]
+        first = min((period for own, period in marked if own < year), default=UNSAID)
+        if any(own == year for own, _ in marked) and first > moment.period:
+            moment = moment._replace(period=first)
         roster, _rows = self._cut(moment)
         return roster
 
     def _cut(self, moment: Moment) -> tuple[Roster, NDArray[np.intp]]:
         """The states at that point, and the place of each in `whole`."""
-        roster = term_states(each_year_up_to(self.facts, moment), self.scale)
+        roster = _states_of(self.runs, self.scale, lambda facts: each_year_up_to(facts, moment))
         rows = pd.Index(_row_keys(self.whole)).get_indexer(_row_keys(roster))
         kept = np.flatnonzero((rows >= 0) & ~(self._left_on[rows] <= self._days(moment, roster)))
         return _with_traits(roster.take(kept), self.whole), rows[kept]
@@ -120,8 +126,12 @@ class PastYears:
         return as_dates(_last_of_year(self.whole, self.whole.texts("left_on")))
 
     @cached_property
+    def _coverage(self) -> Coverage:
+        return coverage_of_all(self.runs)
+
+    @cached_property
     def _moments(self) -> list[Moment]:
-        coverage, calendar = coverage_of(self.facts), self.scale.calendar if self.scale else None
+        coverage, calendar = self._coverage, self.scale.calendar if self.scale else None
         years = sorted({each.term.year for each in coverage.terms})
         return [moment for year in years for moment in moments(coverage, year, calendar)]
 
@@ -154,6 +164,18 @@ class PastYears:
         if (now := self._now) and now.day and points.get((now.term.number, now.period), now._replace(day=None)).day:
             points[now.term.number, now.period] = now
         return points
+
+
+def _states_of(
+    runs: Iterable[Facts], scale: Scale | None, cut: Callable[[Facts], Facts] = lambda facts: facts
+) -> Roster:
+    """Students are numbered on from one run to the next."""
+    coverage, states, first = coverage_of_all(map(cut, runs)), [], 0
+    for facts in runs:
+        found = term_states(cut(facts), scale, coverage=coverage)
+        states.append(Roster(found.size, found.columns, first + found.student_numbers()))
+        first += facts.size
+    return joined(states)
 
 
 def _with_traits(roster: Roster, whole: Roster) -> Roster:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import matplotlib
 from matplotlib import font_manager
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 import resources
 
@@ -35,6 +36,11 @@ def _font_families() -> list[str]:
     return list(dict.fromkeys(font_manager.FontProperties(fname=path).get_name() for path in paths))
 
 
+@cache
+def _own_letters() -> frozenset[int]:
+    return frozenset(font_manager.get_font(font_manager.findfont(_font_families()[0])).get_charmap())
+
+
 @contextmanager
 def chart_style(colours: Colours = LIGHT) -> Iterator[None]:
     """Build and draw figures inside this. Labels stay plain text, whatever they hold."""
@@ -44,7 +50,7 @@ def chart_style(colours: Colours = LIGHT) -> Iterator[None]:
         **dict.fromkeys(["axes.edgecolor", "grid.color"], colours.rule),
         **dict.fromkeys(["axes.spines.top", "axes.spines.right", "legend.frameon", "text.parse_math"], False),
         **dict.fromkeys(["figure.facecolor", "axes.facecolor"], "none"),
-        "font.family": _font_families(),
+        "font.family": _font_families()[0],
         "font.size": 9,
         "axes.titlesize": 10,
         "axes.titlelocation": "left",
@@ -55,6 +61,13 @@ def chart_style(colours: Colours = LIGHT) -> Iterator[None]:
 
 
 def drawn(figure: Figure, kind: str = "svg", dpi: float = 96) -> bytes:
+    # Every font in a label's list is looked up each time that it is measured, so only rare scripts get them all.
+    ticks = [label for axes in figure.axes for label in (*axes.get_xticklabels(), *axes.get_yticklabels())]
+    for label in (*ticks, *figure.findobj(Text)):
+        if not _own_letters().issuperset(map(ord, label.get_text().replace("\n", ""))):
+            label.set_fontfamily(_font_families())
     content = io.BytesIO()
-    figure.savefig(content, format=kind, dpi=dpi)
+    # A PNG only goes to the window, so packing it would be wasted.
+    options: dict[str, Any] = {"pil_kwargs": {"compress_level": 0}} if kind == "png" else {}
+    figure.savefig(content, format=kind, dpi=dpi, **options)
     return content.getvalue()

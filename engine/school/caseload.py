@@ -2,7 +2,7 @@
 
 import datetime
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
@@ -12,8 +12,9 @@ from engine.core.listed import Row
 from engine.core.results import Plan
 from engine.core.settings import FlagRules, Term
 from engine.core.text import fold
-from engine.school.causes import NEVER_WAITING, WATCHED, Background, Due, due_for, monday_of, raised_flags
-from engine.school.listing import Listing, level
+from engine.school.causes import Background, Due, due_for, monday_of, raised_flags
+from engine.school.due_list import DueList
+from engine.school.listing import MOST_PATCHED, Listing, level
 from engine.school.permissions import needs
 
 if TYPE_CHECKING:
@@ -57,6 +58,7 @@ class Caseload:
     ) -> None:
         self.term, self.today, self._rules = term, today, rules
         self._backgrounds = {each.student: each for each in backgrounds}
+        self._supported = {student: each for student, each in self._backgrounds.items() if each.contact or each.plans}
         present: list[Row] = []
         gone: list[Row] = []
         for row in rows:
@@ -67,34 +69,43 @@ class Caseload:
                 listed.watch = True
         self.updated: list[Row] = []  # the rows that `update` has brought
         self.levels = Counter(map(level, present))
+        self.answered = sum(map(attrgetter("answered"), present))
 
     def background(self, student: int) -> Background:
         return self._backgrounds.get(student, NOTHING_KNOWN)
 
     def update(self, students: Collection[int], part: "Caseload") -> None:
         """`part` holds these students as they are now."""
-        self.levels.subtract(level(row) for row in self._rows_of(students))
+        before, after = self._rows_of(students), part.present.rows
+        self.levels.subtract(map(level, before))
         self.levels.update(part.levels)
-        if "_lead_of_known" in vars(self):
-            self._lead_of_known.subtract(_lead_of_known(self._rows_of(students)))
-            self._lead_of_known.update(part._lead_of_known)
-        if "_dues" in vars(self):
-            for student in students:
-                self._dues.pop(student, None)
-            self._dues.update(part._dues)
-        self.updated += part.present.rows
-        self.present.replace(students, part.present.rows)
+        self.answered += part.answered - sum(row.answered for row in before)
+        self.updated += after
+        self.present.replace(students, after)
         self.gone.replace(students, part.gone.rows)
-        for student in students:
-            self._backgrounds.pop(student, None)
-        self._backgrounds.update(part._backgrounds)
+        for known, news in ((self._backgrounds, part._backgrounds), (self._supported, part._supported)):
+            for student in students:
+                known.pop(student, None)
+            known.update(news)
+        if "_lead_of_known" in vars(self):
+            self._update_dues(students, before, after)
+
+    def _update_dues(self, students: Collection[int], before: list[Row], after: list[Row]) -> None:
+        lead = self._lead_of_known
+        had_data = {row.group: lead[row.group] >= 0 for row in (*before, *after)}
+        lead.subtract(_lead_of_known(before))
+        lead.update(_lead_of_known(after))
+        if len(students) > MOST_PATCHED or any(had != (lead[group] >= 0) for group, had in had_data.items()):
+            vars(self).pop("_dues", None)
+        elif "_dues" in vars(self):
+            self._dues.replace(students, self._dues_of(after))
 
     def open_plans(self) -> list[OpenPlan]:
         """The next review first."""
         rows = self.present.by_student
         found = [
             OpenPlan(rows[student], plan)
-            for student, background in self._backgrounds.items()
+            for student, background in self._supported.items()
             if student in rows
             for plan in background.plans
         ]
@@ -115,49 +126,38 @@ class Caseload:
         def is_wanted(row: Row) -> bool:
             return (not group or row.group == group) and (owned is None or row.student in owned)
 
-        dues = [due for due in self._dues.values() if is_wanted(due.row)] if group or owner else self._dues.values()
-        listed = sorted(filter(None, map(self._within_group, dues)), key=attrgetter("urgency"))
         monday = monday_of(self.today)
-        this_week = (
-            each for each, known in self._backgrounds.items() if known.contact and known.contact.date >= monday
-        )
+        this_week = (each for each, known in self._supported.items() if known.contact and known.contact.date >= monday)
         reached = sum(map(is_wanted, self._rows_of(this_week)))
-        # However many answers call for a talk, half of the week is left for those whose records do.
-        free = max(capacity - reached, 0)
-        room = max(free, sum(due.causes[0] in NEVER_WAITING for due in listed) + free // 2)
-        waiting = [due for due in listed[room:] if due.causes[0] not in WATCHED]
-        watched = [due for due in listed if due.causes[0] in WATCHED]
+        lists = self._dues.shared_out(max(capacity - reached, 0), is_wanted if group or owner else None)
         plans = [
             each
             for each in self.open_plans()
             if is_wanted(each.row) and fold(owner or "") in ("", fold(each.plan.owner))
         ]
-        return Week(listed[:room], waiting, watched, reached, plans)
+        return Week(*lists, reached, plans)
 
     def _rows_of(self, students: Iterable[int]) -> list[Row]:
         return [row for student in students if (row := self.present.by_student.get(student))]
 
     @cached_property
-    def _dues(self) -> dict[int, Due]:
-        rules, known = self._rules, self._backgrounds
-        candidates = (
-            row
-            for row in self.present.by_student.values()
-            if row.risk != "low" or row.watch or row.asked or row.student in known or raised_flags(row, rules)
-        )
-        dues = (due_for(row, self.background(row.student), self.term, self.today, rules) for row in candidates)
-        return {due.student: due for due in dues if due}
+    def _dues(self) -> DueList:
+        return DueList(self._dues_of(self.present.by_student.values()))
+
+    def _dues_of(self, rows: Iterable[Row]) -> Iterator[Due]:
+        rules, known, lead = self._rules, self._backgrounds, self._lead_of_known
+        for row in rows:
+            if row.risk != "low" or row.watch or row.asked or row.student in known or raised_flags(row, rules):
+                due = due_for(row, known.get(row.student, NOTHING_KNOWN), self.term, self.today, rules)
+                # No data is a sign only where at least half of the group has some.
+                if due and "no_data" in due.causes and lead[row.group] < 0:
+                    due.causes.remove("no_data")
+                if due and due.causes:
+                    yield due
 
     @cached_property
     def _lead_of_known(self) -> Counter[str]:
         return _lead_of_known(self.present.by_student.values())
-
-    def _within_group(self, due: Due) -> Due | None:
-        """No data is a sign only where at least half of the group has some."""
-        if "no_data" not in due.causes or self._lead_of_known[due.row.group] >= 0:
-            return due
-        causes = [cause for cause in due.causes if cause != "no_data"]
-        return due._replace(causes=causes) if causes else None
 
 
 @needs(Right.READ)

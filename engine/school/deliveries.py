@@ -146,7 +146,7 @@ def trial(db: Database, settings: Settings, delivery: Delivery) -> Counter[Risk]
     new, merged = unsaved(db, settings, delivery), records.survivors(db)
     stored = facts.in_runs(db, last_student=int(new.students[-1]))
     after = stored.map(lambda held: facts.applied(held, facts.share_of(new, held, merged), merged))
-    term, coverage = new.terms()[-1], coverage_of_all(held.facts for held in after)
+    term, coverage = new.terms()[-1], coverage_of_all(after.facts)
     scale = scale_in(settings, term)
     roster = joined([state_in(held, term, scale, coverage) for held in everyone_in(db, after)])
     named = np.isin(roster.student_numbers(), [merged.get(each, each) for each in new.students.tolist()])

@@ -1,11 +1,13 @@
 """A school's or one group's data explored: what is missing, how values are spread, and what goes together."""
 
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
 from engine.core.accounts import Right
 from engine.core.fields import ANSWER, CONTACT, FIELDS, is_identity, is_protected
+from engine.core.listed import LEAVING
 from engine.core.roster import Numbers, Roster, is_known
 from engine.core.settings import Term
 from engine.features.derived import complete
@@ -32,12 +34,15 @@ class Exploration(NamedTuple):
 
 @needs(Right.MANAGE)
 def explore(school: School, term: Term, group: str | None) -> Exploration:
-    students = {row.student for row in school.rows(term) if group in (None, row.group)}
-    columns = _columns(complete(school.models.roster(term, students), school.settings.scale))
+    members = None if group is None else {row.student for row in school.rows(term) if row.group == group}
+    roster = school.models.roster(term, members)
+    outcomes = roster.texts("outcome")
+    roster = roster.take(np.flatnonzero(np.all([outcomes != each for each in LEAVING], axis=0)))
+    columns = _columns(complete(roster, school.settings.scale))
     numeric = {key: column for key, column in columns.items() if column.dtype != object and is_known(column).any()}
     explored = [key for key, column in numeric.items() if np.nanstd(column) > 0][:MOST_EXPLORED]
     return Exploration(
-        students=len(students),
+        students=roster.size,
         missing={key: int(np.sum(~is_known(column))) for key, column in columns.items()},
         spreads=[_spread(key, column[~np.isnan(column)]) for key, column in numeric.items()],
         explored=explored,
@@ -60,7 +65,8 @@ def _columns(roster: Roster) -> dict[str, np.ndarray]:
     keys = [
         key
         for key in roster.columns
-        if not (is_identity(key) or is_protected(key) or key.startswith((ANSWER, CONTACT)))
+        if is_known(roster.columns[key]).any()
+        and not (is_identity(key) or is_protected(key) or key.startswith((ANSWER, CONTACT)))
         and (key not in FIELDS or FIELDS[key].role == "record")
     ]
     return {
@@ -77,9 +83,9 @@ def _spread(key: str, values: Numbers) -> Spread:
 def _correlations(columns: list[Numbers]) -> Numbers:
     """Each pair on the students who have both."""
     found = np.full((len(columns), len(columns)), np.nan)
-    for (row, place), _ in np.ndenumerate(found):
+    for place, row in combinations(range(len(columns)), 2):
         both = ~np.isnan(columns[row] + columns[place])
         one, other = columns[row][both], columns[place][both]
-        if place < row and both.sum() >= FEWEST_PAIRS and one.std() > 0 and other.std() > 0:
+        if len(one) >= FEWEST_PAIRS and np.ptp(one) > 0 and np.ptp(other) > 0:
             found[row, place] = np.corrcoef(one, other)[0, 1]
     return found

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from typing import Any, Generic, TypeVar
 
 import msgspec
@@ -87,9 +87,7 @@ class Listing(Generic[Listed]):
 
     @cached_property
     def _searched(self) -> dict[int, str]:
-        # One call for all rows is many times faster than one each.
-        texts = fold("\0".join(map(_name_and_code, self.by_student.values()))).split("\0")
-        return dict(zip(self.by_student, texts, strict=False))
+        return dict(zip(self.by_student, _searched(self.by_student.values()), strict=False))
 
     def _sorted(self, by: str, descending: bool) -> list[Listed]:
         if by not in self._orders:
@@ -98,7 +96,9 @@ class Listing(Generic[Listed]):
             known = sorted((at for at, key in enumerate(keys) if key is not None), key=keys.__getitem__)
             self._orders[by] = [rows[at] for at in known], [rows[at] for at, key in enumerate(keys) if key is None]
         rising, rest = self._orders[by]
-        return (rising[::-1] if descending else rising) + rest
+        found = rising[:: -1 if descending else 1]
+        found += rest
+        return found
 
     def _key(self, by: str) -> SortKey:
         group_order = cache(natural_order)
@@ -131,6 +131,19 @@ class Listing(Generic[Listed]):
         for by in self._orders:
             rows, key = self._place(by, row)
             insort(rows, row, key=key)
+
+
+def by_group_and_name(rows: Collection[Listed]) -> list[Listed]:
+    """Those with no group first."""
+    groups: dict[str, list[Listed]] = {name: [] for name in sorted({row.group for row in rows}, key=natural_order)}
+    for _name, row in sorted(zip(_searched(rows), rows, strict=False), key=itemgetter(0)):
+        groups[row.group].append(row)
+    return [row for members in groups.values() for row in members]
+
+
+def _searched(rows: Iterable[Any]) -> list[str]:
+    """One call for all rows is many times faster than one each."""
+    return fold("\0".join(map(_name_and_code, rows))).split("\0")
 
 
 def _name_and_code(row: Any) -> str:

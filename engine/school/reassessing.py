@@ -184,7 +184,7 @@ class Reassessment:
     def _states_in(self, held: Held, term: Term) -> tuple[Roster, Roster]:
         scale = scale_in(self._settings, term)
         roster, earlier = state_and_earlier(bearing_on(held.facts, term), scale, term=term, coverage=self._coverage)
-        return keyed(held, roster), Roster(earlier.size, earlier.columns, held.students[earlier.student_numbers()])
+        return keyed(roster, held), Roster(earlier.size, earlier.columns, held.students[earlier.student_numbers()])
 
     def _assessed(self, term: Term, by: Assessors, earlier: Roster, state: TermState) -> Iterator[tuple[Row, Result]]:
         settings, roster = self._settings, by.roster

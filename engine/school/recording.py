@@ -103,7 +103,7 @@ def _keep_coverage(db: Database, before: Coverage, after: Coverage) -> int | Non
     if _without_groups(summed([before, after])) == _without_groups(after):
         newer = _without_empty_groups(summed([whole, _as_lost(before), after]))
     else:  # a date or period has gone, which other students may still have
-        newer = coverage_of_all(held.facts for held in facts.in_runs(db))
+        newer = coverage_of_all(facts.in_runs(db).facts)
     documents.save(db, "coverage", newer)
     years = sorted({each.term.year for each in (*whole.terms, *newer.terms)})
     return next((year for year in years if _shared(whole, year) != _shared(newer, year)), None)
@@ -142,7 +142,7 @@ def follow_list(
     db: Database, settings: Settings, after: Runs, listed: Facts, first: Term, new_records: bool, progress: Progress
 ) -> Changed:
     """After a list came or went. `after` are everyone's facts, and the cohort is fitted on them all."""
-    documents.save(db, "coverage", coverage_of_all(held.facts for held in after))
+    documents.save(db, "coverage", coverage_of_all(after.facts))
     return Reassessment(db, settings, progress).of_everyone(first, _reached_by(listed, new_records), after)
 
 

@@ -1,7 +1,7 @@
 """A workspace's facts as students' states: in one term, or in every term."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from functools import partial
 
@@ -20,6 +20,7 @@ from engine.store import documents, facts, records
 from engine.store.database import Database
 from engine.store.packing import Held
 from engine.store.runs import Runs
+from engine.store.workspace import Workspace
 
 
 def facts_in(db: Database, students: Collection[int] | None = None) -> Held:
@@ -31,6 +32,21 @@ def facts_in(db: Database, students: Collection[int] | None = None) -> Held:
 def everyone_in(db: Database, stored: Runs | None = None) -> Runs:
     """The same, a run at a time. `stored` are the combined facts, where they are at hand."""
     return (stored or facts.in_runs(db)).map(partial(facts.with_sittings, db))
+
+
+def _runs_of(db: Database, only: Collection[int] | None) -> Iterable[Held]:
+    return everyone_in(db) if only is None else [facts_in(db, only)]
+
+
+def everyone_when_wanted(workspace: Workspace) -> Runs:
+    """For long work, which must not keep the database from being written meanwhile."""
+
+    def read(students: range) -> Held:
+        with workspace.reading() as db:
+            return facts.with_sittings(db, facts.load(db, students))
+
+    with workspace.reading() as db:
+        return Runs.up_to(records.last_number(db), read)
 
 
 def scale_in(settings: Settings, term: Term) -> Scale | None:
@@ -55,22 +71,24 @@ def bearing_on(all_facts: Facts, term: Term) -> Facts:
     )
 
 
-def keyed(held: Held, roster: Roster) -> Roster:
-    """`.students` and `student_id` become the workspace's own numbers, which never change. The school's code may."""
-    students = held.students[roster.student_numbers()]
+def keyed(roster: Roster, held: Held | None = None) -> Roster:
+    """`.students` and `student_id` become the workspace's own numbers, which never change. The school's code may.
+
+    Without `held`, the roster is from everyone's facts, and so has those numbers already.
+    """
+    students = held.students[roster.student_numbers()] if held else roster.student_numbers()
     codes = np.array(list(map(str, students.tolist())), dtype=object)
     return Roster(roster.size, roster.columns | {"student_id": codes}, students)
 
 
 def state_in(held: Held, term: Term, scale: Scale | None, coverage: Coverage) -> Roster:
-    return keyed(held, state(bearing_on(held.facts, term), scale, term=term, coverage=coverage))
+    return keyed(state(bearing_on(held.facts, term), scale, term=term, coverage=coverage), held)
 
 
 def term_roster(db: Database, term: Term, only: Collection[int] | None = None) -> tuple[list[int], Roster]:
     """The students who are listed in the term, and the state of each."""
     scale, coverage = scale_in(_settings(db), term), stored_coverage(db)
-    runs = everyone_in(db) if only is None else [facts_in(db, only)]
-    roster = joined([state_in(held, term, scale, coverage) for held in runs])
+    roster = joined([state_in(held, term, scale, coverage) for held in _runs_of(db, only)])
     return roster.student_numbers().tolist(), replace(roster, students=None)
 
 
@@ -87,13 +105,13 @@ def state_records(db: Database, held: Held, term: Term, scale: Scale | None) -> 
 
 def history_roster(db: Database, until: Term | None = None, only: Collection[int] | None = None) -> Roster:
     """One row a student and term, by term, keyed as `keyed` says. A year's outcome stands on each of its terms."""
-    held, settings, coverage = facts_in(db, only), _settings(db), stored_coverage(db)
+    runs, settings, coverage = _runs_of(db, only), _settings(db), stored_coverage(db)
     years_by_scale: dict[Scale | None, list[int]] = defaultdict(list)
-    for term in held.terms():
+    for term in sorted({term for held in runs for term in held.terms()}):
         years_by_scale[scale_in(settings, term)].append(term.year)
     parts = []
     for scale, years in years_by_scale.items():
-        states = keyed(held, term_states(held.facts, scale, coverage=coverage))
+        states = joined([keyed(term_states(held.facts, scale, coverage=coverage), held) for held in runs])
         terms = term_keys(states.numbers("year"), states.numbers("term"))
         rows = np.flatnonzero(np.isin(terms // 100, years) & (terms <= term_keys(*until) if until else True))
         rows = rows[np.lexsort((states.student_numbers()[rows], terms[rows]))]

@@ -15,7 +15,7 @@ from engine.core.accounts import Right
 from engine.core.listed import Batch, Changed, Entry, Freshness, Row, SchoolWeek
 from engine.core.messages import Progress, RumboError, no_progress, unless
 from engine.core.questionnaire import Question
-from engine.core.results import Case, Override, Risk
+from engine.core.results import Case, Override, Reason, Risk
 from engine.core.settings import Settings, Term
 from engine.core.student_facts import StudentFacts
 from engine.school.accounts import Accounts
@@ -185,6 +185,12 @@ class School:
     def cases(self, term: Term, students: Sequence[int]) -> list[Case]:
         with self.workspace.reading() as db:
             return results.cases(db, term, students)
+
+    @needs(Right.READ)
+    def reasons(self, term: Term, students: Sequence[int]) -> list[Reason]:
+        """All of theirs together."""
+        with self.workspace.reading() as db:
+            return results.reasons(db, term, students)
 
     @needs(Right.READ, logs="read_reports")
     def report_cases(self, term: Term, students: Sequence[int], restricted: bool = False) -> list[Case]:

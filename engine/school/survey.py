@@ -10,7 +10,7 @@ from engine.core.messages import Progress, RumboError, no_progress
 from engine.core.questionnaire import Question
 from engine.core.settings import Settings, Term
 from engine.school.permissions import needs
-from engine.store import answers, records, support
+from engine.store import answers, support
 from engine.store.database import Database, now
 from engine.store.workspace import Workspace
 
@@ -23,11 +23,6 @@ class Survey:
 
     def __init__(self, school: "School") -> None:
         self._school, self._workspace = school, school.workspace
-
-    @needs(Right.COUNSEL)
-    def answered(self, term: Term) -> set[int]:
-        with self._workspace.reading() as db:
-            return records.who_answered(db, term)
 
     @needs(Right.COUNSEL, logs="began_sitting")
     def begin(self, student: int, term: Term, consent_text: str) -> tuple[dict[Question, float], bool]:

@@ -69,20 +69,17 @@ class Training:
         from engine.core.enrolments import ledger_of
         from engine.learning.histories.examples import PartWay
         from engine.learning.histories.training import train
-        from engine.learning.past_years import PastYears
         from engine.school import rosters
         from engine.scoring.history_findings import HistoryOptions
 
-        with self._workspace.reading() as db:
-            held, whole = rosters.facts_in(db), rosters.history_roster(db)
-        scale = self._school.settings.scale
-        so_far = PastYears.as_recorded(held.facts, scale).as_now() if whole.size else None
+        whole, scale = self.history(), self._school.settings.scale
+        so_far = self._past_years().as_now() if whole.size else None
         return train(
             ledger_of(whole),
             scale,
             replace(options or HistoryOptions(), mid_year=True),
             active=self._risk_model_in_use(),
-            part_way=PartWay(whole, rosters.keyed(held, so_far)) if so_far else None,
+            part_way=PartWay(whole, rosters.keyed(so_far)) if so_far else None,
             meanings=self._meanings(),
             progress=progress,
         )
@@ -119,9 +116,7 @@ class Training:
         from engine.learning.past_years import PastYears
         from engine.school import rosters
 
-        with self._workspace.reading() as db:
-            facts = rosters.facts_in(db).facts
-        return PastYears.as_recorded(facts, self._school.settings.scale)
+        return PastYears.as_recorded(rosters.everyone_when_wanted(self._workspace).facts, self._school.settings.scale)
 
     def _risk_model_in_use(self) -> "TrainedModel | StrainModel | None":
         """None while the starter is in use."""

@@ -4,13 +4,15 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
+import msgspec
+
 from engine.core.accounts import Right
 from engine.core.levels import next_level
 from engine.core.listed import Changed, Entry
 from engine.core.messages import Progress, RumboError, no_progress
 from engine.core.scales import Scale
 from engine.core.settings import Term
-from engine.school.listing import Filter, Listing
+from engine.school.listing import by_group_and_name
 from engine.school.permissions import needs
 from engine.store import batches, results, support
 from engine.store.database import Database
@@ -20,7 +22,7 @@ if TYPE_CHECKING:
     from engine.school.school import School
 
 
-class Ending(NamedTuple):
+class Ending(msgspec.Struct, frozen=True, gc=False):
     """How one student's year went."""
 
     student: int
@@ -62,28 +64,24 @@ class YearEnd:
     @needs(Right.MANAGE)
     def endings(self, year: int) -> list[Ending]:
         with self._workspace.reading() as db:
-            terms = [term for term in results.terms(db) if term.year == year]
-            listed, plans = [(term, row) for term in terms for row in results.rows(db, term)], support.plans(db)
+            listed = {term: results.model_rows(db, term) for term in results.terms(db) if term.year == year}
             helped = {student for student, term, note in support.notes(db) if note.contact and term.year == year}
-        latest = {row.student: (term, row) for term, row in listed}
-        outcomes = {row.student: row.outcome for _term, row in listed if row.outcome}
-        flagged = {row.student for _term, row in listed if row.foreseen}
+            plans = support.plans(db)
         helped |= {
             student
             for student, term, plan in plans
             if term.year == year or (term.year < year and plan.result == "open")
         }
         still_open = Counter(student for student, _term, plan in plans if plan.result == "open")
-        everyone = Listing([row for _term, row in latest.values()])
-        places = {group: place for place, group in enumerate(["", *everyone.groups])}
-        return [
-            Ending(
-                *(student, row.code, row.name, row.group, latest[student][0], outcomes.get(student)),
-                *(student in flagged, student in helped, still_open[student]),
-            )
-            for row in sorted(everyone.view(Filter(), "name"), key=lambda row: places[row.group])
-            for student in [row.student]
-        ]
+        found: dict[int, Ending] = {}
+        for term, rows in listed.items():
+            for row in rows:
+                student, outcome, flagged = row.student, row.outcome, row.foreseen
+                if earlier := found.get(student):
+                    outcome, flagged = outcome or earlier.outcome, flagged or earlier.flagged
+                support_given = student in helped, still_open.get(student, 0)
+                found[student] = Ending(student, row.code, row.name, row.group, term, outcome, flagged, *support_given)
+        return by_group_and_name(found.values())
 
     @needs(Right.MANAGE)
     def set_outcome(self, endings: Collection[Ending], outcome: str, progress: Progress = no_progress) -> Changed:

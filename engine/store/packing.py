@@ -18,6 +18,7 @@ from engine.core.settings import Term
 from engine.store.buckets import BUCKET, compressed
 
 EARLIEST, LATEST = Term(0, 0), Term(9999, 0)
+SAMPLED = 32  # texts; if none of them repeats, the column holds names or ids
 PARTS = ("days", *TABLES)
 Packed = tuple[int, str, bytes]  # a bucket, one of PARTS, and its content
 
@@ -175,7 +176,9 @@ def _values(stored: _Table) -> Roster:
 
 def _shared(texts: list[str | None]) -> NDArray[np.object_]:
     """One object for a group's name, and not one for each of its students."""
-    return np.fromiter(map({}.setdefault, texts, texts), object, len(texts))
+    seen: dict[str | None, Any] = {}
+    is_repetitive = len(set(texts[:SAMPLED])) < SAMPLED
+    return np.array(list(map(seen.setdefault, texts, texts)) if is_repetitive else texts, dtype=object)
 
 
 def _frame(name: str, tables: Sequence[tuple[int, _Table]]) -> pd.DataFrame:

@@ -131,9 +131,3 @@ def last_sitting(db: Database, student: int, term: Term) -> Term:
     query = "SELECT max(term) FROM sittings WHERE student = ? AND year = ? AND term <= ?"
     (number,) = db.execute(query, (student, *term)).fetchone()
     return term if number is None else Term(term.year, number)
-
-
-def who_answered(db: Database, term: Term) -> set[int]:
-    """In a sitting or in an imported file, in the school year up to this term."""
-    sat = db.execute("SELECT DISTINCT student FROM answers WHERE year = ? AND term <= ?", term)
-    return {student for (student,) in sat} | {row.student for row in results.rows(db, term) if row.answered}

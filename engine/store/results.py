@@ -8,13 +8,21 @@ from itertools import groupby
 import msgspec
 
 from engine.core.listed import Row
-from engine.core.results import Case, Override, Result
+from engine.core.results import Case, Override, Reason, Result
 from engine.core.settings import Term
 from engine.store.buckets import BUCKET, among, by_bucket, compressed
 from engine.store.database import Database
 
 Stored = dict[int, bytes]  # by bucket
 
+
+class _Reasons(msgspec.Struct, gc=False):
+    """The one part of a Result, which is many times quicker to read than all of it."""
+
+    reasons: tuple[Reason, ...] = ()
+
+
+_decode_reasons = msgspec.msgpack.Decoder(_Reasons).decode
 _decode_rows = msgspec.msgpack.Decoder(list[Row]).decode
 _decode_raw = msgspec.msgpack.Decoder(dict[int, msgspec.Raw]).decode
 _decode_result = msgspec.msgpack.Decoder(Result).decode
@@ -159,6 +167,14 @@ def rows(db: Database, term: Term, only: Collection[int] | None = None) -> list[
 def cases(db: Database, term: Term, students: Sequence[int]) -> list[Case]:
     found = dict(_cases(db, term, students))
     return [found[student] for student in students]
+
+
+def reasons(db: Database, term: Term, students: Iterable[int]) -> list[Reason]:
+    buckets, found = by_bucket(students), []
+    for bucket, content in stored(db, term, buckets).items():
+        raw = _decode_raw(zlib.decompress(content))
+        found += [reason for student in buckets[bucket] for reason in _decode_reasons(raw[student]).reasons]
+    return found
 
 
 def history(db: Database, student: int) -> list[Case]:

@@ -1,12 +1,22 @@
 """A whole school's facts, a run of students at a time, so that the memory in use does not grow with the school."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 
+from engine.core.facts import Facts
 from engine.store.buckets import BUCKET
 from engine.store.packing import Held
 
 RUN = 128  # buckets
 MOST_KEPT = 4  # runs; a larger school is read again on each pass
+
+
+@dataclass(frozen=True)
+class _FactsOf:
+    runs: "Runs"
+
+    def __iter__(self) -> Iterator[Facts]:
+        return (held.facts for held in self.runs)
 
 
 class Runs:
@@ -26,6 +36,10 @@ class Runs:
 
     def __iter__(self) -> Iterator[Held]:
         return map(self._held, self._students)
+
+    @property
+    def facts(self) -> Iterable[Facts]:
+        return _FactsOf(self)
 
     def map(self, change: Callable[[Held], Held]) -> "Runs":
         return Runs(self._students, lambda students: change(self._held(students)))

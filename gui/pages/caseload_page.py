@@ -1,4 +1,4 @@
-"""What Students and Follow-up share: one caseload, kept up to date, and the filters by group and owner."""
+"""What the pages that list students share: one caseload, kept up to date, and the filters by group and owner."""
 
 import datetime
 from collections.abc import Callable
@@ -82,8 +82,6 @@ class CaseloadPage(TermPage):
         super().__init__(session)
         self.caseload = self._nobody_yet()
         self.loaded = False
-        self.group = KeptChoice(_("Group"), _("All groups"), self.show_caseload)
-        self.owner = KeptChoice(_("Owner"), _("Any owner"), self.show_caseload)
 
     def refresh(self) -> None:
         if self.caseload.term != self.session.term or not self.loaded:
@@ -107,12 +105,22 @@ class CaseloadPage(TermPage):
 
     def take(self, caseload: Caseload) -> None:
         self.caseload, self.loaded = caseload, True
-        owners = caseload.owners()
-        self.group.offer_names(caseload.present.groups)
-        self.owner.offer_names(owners)
-        self.owner.setHidden(not owners)
         self.note_changes()
         self.show_caseload()
 
     def _nobody_yet(self) -> Caseload:
         return Caseload([], [], self.session.term, datetime.date.today(), self.session.school.settings.flags)
+
+
+class FilteredCaseloadPage(CaseloadPage):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.group = KeptChoice(_("Group"), _("All groups"), self.show_caseload)
+        self.owner = KeptChoice(_("Owner"), _("Any owner"), self.show_caseload)
+
+    def take(self, caseload: Caseload) -> None:
+        owners = caseload.owners()
+        self.group.offer_names(caseload.present.groups)
+        self.owner.offer_names(owners)
+        self.owner.setHidden(not owners)
+        super().take(caseload)

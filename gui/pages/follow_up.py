@@ -14,7 +14,7 @@ from engine.reports.support_words import goal_text, kind_text, progress_text
 from engine.school.caseload import Caseload, OpenPlan, Week
 from engine.school.causes import Due
 from gui import theme
-from gui.pages.caseload_page import CaseloadPage
+from gui.pages.caseload_page import FilteredCaseloadPage
 from gui.pages.student.notes import write_note
 from gui.pages.student.plans import edit_plan, new_plan, plan_for_several
 from gui.session import Session
@@ -59,7 +59,7 @@ class _PlanRows(Rows):
         return (name_of(entry.row, wording), support, goal, plan.owner, language().date(plan.review, "medium"))[column]
 
 
-class FollowUpPage(CaseloadPage):
+class FollowUpPage(FilteredCaseloadPage):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._week = Week([], [], [], 0, [])

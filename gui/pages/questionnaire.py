@@ -6,13 +6,15 @@ from typing import Any, Literal
 from PySide6.QtWidgets import QCheckBox
 
 from engine.core.listed import Row
-from engine.school.listing import Filter, Listing
+from engine.school.caseload import Caseload
+from engine.school.listing import Filter
 from gui import theme
+from gui.pages.caseload_page import CaseloadPage
 from gui.pages.collecting import collect, prepare_station, review_sheets
 from gui.pages.sitting import Sitting
 from gui.pages.student.duplicates import add_student
 from gui.pages.surveying import print_consent, print_questionnaire
-from gui.session import Session, TermPage
+from gui.session import Session
 from gui.widgets.basics import (
     STRETCH,
     Remark,
@@ -36,21 +38,19 @@ class _Names(Rows):
 
     def __init__(self) -> None:
         super().__init__([_("Name"), _("ID"), _("Group"), _("Answered")])
-        self.answered: set[int] = set()
 
     def text(self, row: Row, column: int) -> str:
-        return (row.name or row.code, row.code, row.group, _("Yes") if row.student in self.answered else "")[column]
+        return (row.name or row.code, row.code, row.group, _("Yes") if row.answered else "")[column]
 
 
-class QuestionnairePage(TermPage):
+class QuestionnairePage(CaseloadPage):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._listing: Listing[Row] = Listing([])
         self._names, self._wanted = _Names(), 0
         self._summary, self._chosen, self._done = label(role="muted"), label(role="heading"), Remark("notice")
         self._search, self._waiting = search_field(_("Search by name or ID")), QCheckBox(_("Not yet answered"))
-        self._search.textChanged.connect(self._show_rows)
-        self._waiting.toggled.connect(self._show_rows)
+        self._search.textChanged.connect(self.show_caseload)
+        self._waiting.toggled.connect(self.show_caseload)
         self.table = Table(_("Students"), self._names, [0, 110, 110, 100])
         self.table.selectionModel().currentChanged.connect(self._show_chosen)
         self.table.opened.connect(lambda: self._start("together"))
@@ -97,57 +97,46 @@ class QuestionnairePage(TermPage):
         self.lay_out(column(heading, (row((picking, 1), beside), 1), gap=theme.LARGE), self._search, empty)
 
     def present(self, subject: Any) -> None:
+        super().present(subject)
         if subject:
             self._wanted = subject
             self._search.clear()
             self._waiting.setChecked(False)
-            self._show_rows()
+            self.show_caseload()
 
-    def refresh(self) -> None:
-        school, term = self.session.school, self.session.term
-        self._list((Listing([]), set()))
-        self.session.tasks.load(self, lambda _p: (Listing(school.rows(term)), school.survey.answered(term)), self._list)
+    def prepare(self, caseload: Caseload) -> None:
+        caseload.present.view(Filter(), "name")
 
-    def refresh_students(self, students: frozenset[int]) -> None:
-        if not self._listing.by_student:  # still loading
-            self.refresh()
-            return
-        rows = self.session.school.rows(self.session.term, students)
-        self._listing.replace(students, rows)
-        self._names.answered -= students
-        self._names.answered |= {each.student for each in rows if each.answered}
-        self._list((self._listing, self._names.answered))
+    def note_changes(self) -> None:
+        self.table.widen_for(2, self.caseload.present.groups)
 
-    def _list(self, loaded: tuple[Listing, set[int]]) -> None:
-        self._listing, self._names.answered = loaded
-        self.table.widen_for(2, self._listing.groups)
-        counts = {"count": len(self._names.answered), "total": len(self._listing)}
-        self._summary.setText(
-            plural("{count} of {total} has answered this term", "{count} of {total} have answered this term", **counts)
+    def show_caseload(self) -> None:
+        counts = {"count": self.caseload.answered, "total": len(self.caseload.present)}
+        text = plural(
+            "{count} of {total} has answered this term", "{count} of {total} have answered this term", **counts
         )
-        self._show_rows()
-
-    def _show_rows(self) -> None:
-        rows = self._listing.view(Filter(self._search.text()), "name")
+        self._summary.setText(text if self.loaded else _("Loading…"))
+        rows = self.caseload.present.view(Filter(self._search.text()), "name")
         if self._waiting.isChecked():
-            rows = [each for each in rows if each.student not in self._names.answered]
+            rows = [each for each in rows if not each.answered]
         self._names.replace(rows)
         # Nobody is picked unless asked for or alone in the list, so that answers never land on the wrong child.
         typed = self._search.text().strip().lower()
-        exact = [at for at, each in enumerate(rows) if typed and each.code.lower() == typed]
-        asked_for = (
-            at for at, each in enumerate(rows) if (each.student == self._wanted and not typed) or len(rows) == 1
-        )
-        wanted = exact[0] if len(exact) == 1 else next(asked_for, None)
-        if wanted is not None:
-            self.table.selectRow(wanted)
+        if len(rows) == 1:
+            wanted = [0]
+        elif typed:
+            wanted = [at for at, each in enumerate(rows) if each.code.lower() == typed]
+        else:
+            wanted = [at for at, each in enumerate(rows) if each.student == self._wanted] if self._wanted else []
+        if len(wanted) == 1:
+            self.table.selectRow(wanted[0])
             self.table.scrollTo(self.table.currentIndex())
         self._show_chosen()
 
     def _show_chosen(self) -> None:
         chosen = self.table.current()
         self._chosen.setText((chosen.name or chosen.code) if chosen else _("Pick a student"))
-        answered = bool(chosen) and chosen.student in self._names.answered
+        answered = bool(chosen) and chosen.answered
         self._done.say(_("Answers are saved, and the result is ready.") if answered else "")
         self._result.setVisible(answered)
         for action in (self._together, self._alone):

@@ -15,7 +15,7 @@ from engine.school.caseload import Caseload
 from engine.school.listing import Filter
 from gui import theme
 from gui.pages import handouts
-from gui.pages.caseload_page import CaseloadPage
+from gui.pages.caseload_page import FilteredCaseloadPage
 from gui.pages.student import actions
 from gui.pages.student.duplicates import add_student, review_duplicates
 from gui.pages.student.plans import plan_for_several
@@ -29,7 +29,7 @@ from gui.words import _, plural
 GONE = "gone"
 
 
-class StudentsPage(CaseloadPage):
+class StudentsPage(FilteredCaseloadPage):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._summary, self._freshness, self._nobody = label(role="muted"), label(role="small"), Remark("notice")

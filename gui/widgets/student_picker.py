@@ -14,12 +14,10 @@ from gui.widgets.inputs import search_field
 from gui.widgets.tables import Index, Rows, Table, TickedRows
 from gui.words import _
 
-Line = tuple[int, str, str, str]  # the student, and their name, id and group
-
 
 class _Lines(Rows):
-    def text(self, row: Line, column: int) -> str:
-        return str(row[column + 1])
+    def text(self, row: Row, column: int) -> str:
+        return (row.name or row.code, row.code, row.group)[column]
 
 
 class _TickedLines(TickedRows, _Lines):
@@ -54,9 +52,9 @@ class StudentPicker(QWidget):
         self._show_count()
 
     def one(self) -> Row:
-        if (line := self._table.current()) is None:
+        if (chosen := self._table.current()) is None:
             raise RumboError("choose_a_student")
-        return self._listing.by_student[line[0]]
+        return chosen
 
     def several(self) -> list[int]:
         if not self._ticks.ticked:
@@ -65,13 +63,13 @@ class StudentPicker(QWidget):
 
     def _show_rows(self) -> None:
         found = self._listing.view(Filter(self._search.text()))
-        self._table.rows.replace([(each.student, each.name or each.code, each.code, each.group) for each in found])
+        self._table.rows.replace(found)
         if len(found) == 1:
             self._table.selectRow(0)
 
     def _tick_shown(self) -> None:
         """Or clears them, if all are ticked."""
-        shown, ticked = {line[0] for line in self._ticks.rows}, self._ticks.ticked
+        shown, ticked = {each.student for each in self._ticks.rows}, self._ticks.ticked
         self._ticks.ticked = ticked - shown if shown <= ticked else ticked | shown
         self._table.viewport().update()
         self._show_count()

@@ -1,5 +1,6 @@
 """Tables of students. The selection stays on its student, and a risk is drawn as an icon and a word."""
 
+import heapq
 import html
 from collections.abc import Sequence
 from typing import Any
@@ -40,10 +41,10 @@ class StudentTable(Table):
         chosen, place = self.current(), self.verticalScrollBar().value()
         self.rows.replace(rows)
         if chosen is not None:
-            theirs = [at for at, row in enumerate(rows) if row.student == chosen.student]
-            same = [at for at in theirs if getattr(rows[at], "key", None) == getattr(chosen, "key", None)]
-            if same:
-                self.selectRow(same[0])
+            theirs = (at for at, row in enumerate(rows) if row.student == chosen.student)
+            for at in (at for at in theirs if getattr(rows[at], "key", None) == getattr(chosen, "key", None)):
+                self.selectRow(at)
+                break
         self.share_width()
         self.updateGeometries()
         self.verticalScrollBar().setValue(place)
@@ -55,7 +56,7 @@ class StudentTable(Table):
     def make_room(self, column: int, texts: Sequence[str], lines: int = 1, padding: int = PADDING) -> None:
         """So that the longest of `texts` is whole on so many lines. It takes spare room only until one will do."""
         metrics = self.fontMetrics()
-        longest = sorted(texts, key=len)[-LONGEST_MEASURED:]
+        longest = heapq.nlargest(LONGEST_MEASURED, texts, key=len)
         widest = max(map(metrics.horizontalAdvance, longest), default=0)
         needed = widest if lines == 1 else max((self._width_on_two_lines(text) for text in longest), default=0)
         self._least[column] = max(self._least[column], min(needed + padding, theme.scaled(320)))

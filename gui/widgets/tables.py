@@ -49,27 +49,30 @@ class Rows(QAbstractTableModel):
 
 
 class TickedRows(Rows):
-    """With a box to tick on each row. `ticked` holds the first item of each ticked row."""
+    """With a box to tick on each row. `ticked` holds the `key` of each ticked row."""
 
     def __init__(self, headers: Sequence[str], rows: Sequence[Any]) -> None:
         super().__init__(headers, rows)
         self.ticked: set[int] = set()
+
+    def key(self, row: Any) -> int:
+        return row.student
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         return super().flags(index) | Qt.ItemFlag.ItemIsUserCheckable
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if role == Qt.ItemDataRole.CheckStateRole and index.column() == 0:
-            return Qt.CheckState.Checked if self.rows[index.row()][0] in self.ticked else Qt.CheckState.Unchecked
+            return Qt.CheckState.Checked if self.key(self.rows[index.row()]) in self.ticked else Qt.CheckState.Unchecked
         return super().data(index, role)
 
     def setData(self, index: Index, value: Any, role: int = Qt.ItemDataRole.EditRole) -> bool:
-        self.ticked ^= {self.rows[index.row()][0]}
+        self.ticked ^= {self.key(self.rows[index.row()])}
         self.dataChanged.emit(index, self.index(index.row(), len(self.headers) - 1))
         return True
 
     def tick_all(self, ticked: bool) -> None:
-        self.ticked = {row[0] for row in self.rows} if ticked else set()
+        self.ticked = set(map(self.key, self.rows)) if ticked else set()
         self.replace(self.rows)
 
 

@@ -10,6 +10,7 @@ from engine.core.questionnaire import QUESTIONS
 from engine.school.entrance import data_folder, workspace_folder
 from tests.gui.faults import full, unplugged
 from tests.gui.user import PASSPHRASE
+from tests.school.bringing import who_answered
 from tests.school.staffed import ANA, LUIS, TERM, add, new_school, passphrase, write_note
 from tests.school.test_collecting import fill_in
 
@@ -169,7 +170,7 @@ def test_a_sisters_sheet_is_asked_about_and_can_be_moved(head, tmp_path):
     head.pick("Whose sheet is it?", "Ana")
     head.click("Confirm")
     head.click("Close")
-    assert head.session.school.survey.answered(TERM) == {ANA}
+    assert who_answered(head.session.school, TERM) == {ANA}
 
 
 def test_an_erasure_is_shown_until_the_stick_is_back(head, tmp_path):

@@ -1,7 +1,7 @@
 import pytest
 from PySide6.QtCore import QSize
-from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QAbstractButton
+from PySide6.QtGui import QColor, QFont
+from PySide6.QtWidgets import QAbstractButton, QApplication, QMenu, QTableView
 
 from gui import theme
 from gui.widgets.basics import label
@@ -58,3 +58,12 @@ def test_a_tall_dialog_scrolls_and_keeps_its_buttons_in_view(open_rumbo):
     close = user.find(QAbstractButton, "Close")
     assert user.front.rect().contains(close.geometry())
     assert not list(cut_off(user.front, user.window))
+
+
+def test_tables_and_menus_have_rumbos_type_where_the_system_has_its_own(open_rumbo):
+    open_rumbo()
+    for kind in ("QAbstractItemView", "QMenu"):
+        QApplication.setFont(QFont("Courier", 6), kind)
+    theme.apply(theme.LIGHT)
+    fonts = {(widget.font().family(), widget.font().pixelSize()) for widget in (QTableView(), QMenu())}
+    assert fonts == {("Inter", theme.TYPE_PIXELS["body"])}

@@ -54,7 +54,9 @@ def two_years(periods_so_far):
 
 @pytest.fixture(scope="module")
 def model():
-    return decode_model(encode_model(train_by_period(PastYears.as_recorded(two_years(1)[0], SCALE), method="additive")))
+    return decode_model(
+        encode_model(train_by_period(PastYears.as_recorded([two_years(1)[0]], SCALE), method="additive"))
+    )
 
 
 def test_the_card_is_for_the_period_reached_and_says_how_each_goes(model):
@@ -110,7 +112,7 @@ def test_nothing_after_the_day_reached_and_nothing_of_the_leaving_is_learned():
             1,
         )
         files.append(Facts.none(2 * SIZE).with_tables({"days": register}))
-    past = PastYears.as_recorded(together([*old, *new], None), SCALE)
+    past = PastYears.as_recorded([together([*old, *new], None)], SCALE)
     roster, outcomes = past.at(past.period_now)
     assert np.nansum(outcomes) == (left & ~early).sum()
     assert roster.numbers("attendance")[outcomes == 1].mean() == pytest.approx(95, abs=1.5)
@@ -122,7 +124,7 @@ def test_nothing_after_the_day_reached_and_nothing_of_the_leaving_is_learned():
 def test_the_first_leavers_of_a_year_under_way_are_not_learned_from():
     (old, _), (new, left) = school_year(2025, 1, ended=True), school_year(2026, 1, ended=False, first=SIZE)
     new[0] = new[0].with_tables({"values": new[0].values.with_columns({"outcome": np.where(left, "left", None)})})
-    past = PastYears.as_recorded(together([*old, *new], None), SCALE)
+    past = PastYears.as_recorded([together([*old, *new], None)], SCALE)
     assert set(past.whole.numbers("year")[~np.isnan(past.left)]) == {2025}
 
 
@@ -131,7 +133,7 @@ def test_a_history_model_also_learns_from_the_point_reached():
     new = together(school_year(2026, 1, ended=False)[0], None).renumbered(
         np.where(np.tile(left, 2), -1, np.arange(2 * SIZE)), 2 * SIZE
     )
-    past = PastYears.as_recorded(together([*old, new], None), SCALE)
+    past = PastYears.as_recorded([together([*old, new], None)], SCALE)
     whole_years, first_periods = (
         train(ledger_of(past.whole), SCALE, HistoryOptions(mid_year=True), part_way=part_way)
         for part_way in (None, PartWay(past.whole, past.as_now()))

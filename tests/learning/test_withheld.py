@@ -49,7 +49,7 @@ def test_a_lacking_field_is_named_by_a_label_that_can_be_translated(model, schoo
 def test_a_leaking_mark_enters_nothing_of_a_students_state_either(by_subject, scale):
     roster = by_subject[0]
     outcomes = np.where(roster.numbers("mark:Final") == 0, "left", "stayed").astype(object)
-    past = PastYears.as_recorded(together([facts_of(roster.with_columns({"outcome": outcomes}))], None), scale)
+    past = PastYears.as_recorded([together([facts_of(roster.with_columns({"outcome": outcomes}))], None)], scale)
     model = train_by_period(past, method="additive")
     assert {"average", "courses_failed"} <= set(model.keys) and model.card.auc.value < 0.85
     with_it, without_it = (

@@ -74,3 +74,7 @@ def everything(school):
         for row, case in zip(rows, school.cases(term, students), strict=True):
             shown[term, row.code] = case, row.outcome, facts[row.student]
     return shown
+
+
+def who_answered(school, term):
+    return {row.student for row in school.rows(term) if row.answered}

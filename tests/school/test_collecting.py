@@ -10,6 +10,7 @@ from engine.core.questionnaire import QUESTIONS
 from engine.school import stations
 from engine.school.school import School
 from engine.store.answers import save_answer
+from tests.school.bringing import who_answered
 from tests.school.staffed import ANA, LUIS, TERM, new_school
 
 STRESS, SLEEP = QUESTIONS["stress"], QUESTIONS["sleep_hours"]
@@ -52,7 +53,7 @@ def test_a_sheet_goes_to_a_student_unasked_only_if_its_id_and_name_both_fit(scho
     fill_in(tmp_path, typed_id, name, stress=5)
     found = school.collecting.collect(tmp_path)
     assert [each[1:] for each in found.unmatched] == ([asked] if asked else [])
-    assert school.survey.answered(TERM) == (set() if asked else {LUIS})
+    assert who_answered(school, TERM) == (set() if asked else {LUIS})
 
 
 def test_a_sheet_on_the_wrong_student_is_moved_and_he_has_his_own_answers_back(school, tmp_path):

@@ -191,7 +191,7 @@ def test_a_patched_caseload_shows_what_a_new_one_would(before, changes):
             for by in ("name", "risk", "group", "score")
             for descending in (False, True)
         ]
-        return views, +found.levels, found.present.groups, found.week(2)
+        return views, +found.levels, found.answered, found.present.groups, found.week(2), found.week(1, "9A")
 
     patched = caseload(before)
     shown(patched)

@@ -13,7 +13,16 @@ from engine.core.questionnaire import QUESTIONS
 from engine.core.scales import parse_scale
 from engine.core.settings import Term
 from tests.features.made_facts import marks, register, roll, rows_of
-from tests.school.bringing import PASSPHRASE, bring, bring_files, bring_list, by_code, delivery, new_school
+from tests.school.bringing import (
+    PASSPHRASE,
+    bring,
+    bring_files,
+    bring_list,
+    by_code,
+    delivery,
+    new_school,
+    who_answered,
+)
 
 TERM, WHEN = Term(2025, 1), {"year": 2025, "term": 1}
 ROLL = roll({n: {"name": f"Student {n}", "group": "2B"} for n in range(5)}, **WHEN)
@@ -91,7 +100,7 @@ def test_a_second_term_keeps_everyone_with_their_attendance_answers_and_requests
     second = bring(school, marks({1: GOOD}, 1, year=2025, term=2)).term
     rows, file = school.rows(second), school.student_file(1, second)
     assert (len(rows), rows[0].attendance, rows[0].asked, rows[0].group) == (5, 80, True, "2B")
-    assert (file.record["answer:stress"], list(file.asked.values()), school.survey.answered(second)) == (5, [5], {1})
+    assert (file.record["answer:stress"], list(file.asked.values()), who_answered(school, second)) == (5, [5], {1})
     assert (school.freshness(second).marks_period, school.freshness(second).attendance_date.day) == (1, 26)
 
 

@@ -12,7 +12,7 @@ from engine.core.results import Plan
 from engine.core.scales import parse_scale
 from engine.core.settings import Term
 from tests.features.made_facts import marks, register, roll, rows_of
-from tests.school.bringing import bring, bring_list, delivery, everything, new_school
+from tests.school.bringing import bring, bring_list, delivery, everything, new_school, who_answered
 
 TERM, NEXT, DAY = Term(2025, 1), Term(2026, 1), datetime.date(2025, 9, 2)
 WHEN = {"year": 2025, "term": 1}
@@ -205,7 +205,7 @@ def test_answers_notes_and_plans_move_to_another_student_and_back(school):
     file = school.student_file(LEO, TERM)
     assert (file.record["answer:stress"], file.record["answer:sleep_hours"]) == (5, 4)
     assert (file.case.support.notes[0].text, len(file.case.support.plans)) == ("Private", 1)
-    assert school.survey.answered(TERM) == {LEO}
+    assert who_answered(school, TERM) == {LEO}
     for batch in school.batches()[:3]:
         school.undo(batch.id)
     assert (everything(school), support(school, ANA)) == (before, own)

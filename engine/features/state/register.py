@@ -14,7 +14,6 @@ Counts = NDArray[np.uint8]
 MOST_LESSONS = 100  # in one day
 # By a Presence, with or without LOGGED.
 _HALVES = (2 * SHARE_MISSED).astype(np.uint8)
-_HELD = np.array([0 < code < LOGGED for code in range(2 * LOGGED)], dtype=np.uint8)
 
 
 class Count(NamedTuple):
@@ -38,7 +37,8 @@ class Register:
     @classmethod
     def of(cls, facts: Facts) -> "Register":
         days = facts.days
-        whole = cls(days.dates, term_keys(days.years, days.terms), _HELD[days.presence], _HALVES[days.presence])
+        is_held = (days.presence > 0) & (days.presence < LOGGED)
+        whole = cls(days.dates, term_keys(days.years, days.terms), is_held.view(np.uint8), _halves(days.presence))
         lessons = facts.lessons[facts.lessons["presence"] < LOGGED] if len(facts.lessons) else facts.lessons
         if not len(lessons):
             return whole
@@ -91,12 +91,14 @@ class Register:
     def missed_in_a_row(self, logged_until: Dates) -> Numbers:
         """Up to the newest day. A log of absences does not say which days were held, so there every weekday was."""
         rated = self.held > 0
-        whole_day = self.halves_missed >= 2 * np.maximum(self.held, 1)
+        whole_day = (self.halves_missed >= 2 * self.held) & (self.halves_missed >= 2)
         after = np.arange(len(self.dates), dtype=np.int16) > _last_true(rated & ~whole_day)[:, None].astype(np.int16)
         run = np.where(rated.any(axis=1), _sums(after & rated), np.nan)
-        logged = whole_day & ~rated & after
-        for until in np.unique(logged_until[logged.any(axis=1) & ~np.isnat(logged_until)]):
-            whose = np.flatnonzero(logged.any(axis=1) & (logged_until == until))
+        if np.isnat(logged_until).all():
+            return run
+        logged = (whole_day & ~rated & after).any(axis=1)
+        for until in np.unique(logged_until[logged & ~np.isnat(logged_until)]):
+            whose = np.flatnonzero(logged & (logged_until == until))
             run[whose] = np.fmax(run[whose], self._weekdays_in_a_row(whole_day[whose], until))
         return run
 
@@ -106,10 +108,19 @@ class Register:
         return np.logical_and.accumulate(missed[:, back] & unbroken, axis=1).sum(axis=1).astype(float)
 
 
+def _halves(presence: NDArray[np.uint8]) -> Counts:
+    """As `_HALVES[presence]`, which would first widen every byte to an index."""
+    return np.frombuffer(presence.tobytes().translate(_HALVES.tobytes().ljust(256, b"\0")), np.uint8).reshape(
+        presence.shape
+    )
+
+
 def _sums(cells: Counts | Flags) -> NDArray[np.int32]:
-    return cells.view(np.uint8).sum(axis=1, dtype=np.int32)
+    """Narrow sums are quicker, and a school year's fit."""
+    is_short = cells.shape[1] * 2 * MOST_LESSONS < 2**16
+    return cells.view(np.uint8).sum(axis=1, dtype=np.uint16 if is_short else np.int32).astype(np.int32)
 
 
 def _last_true(flags: Flags) -> Places:
     """In each row; -1 where there is none."""
-    return np.where(flags.any(axis=1), flags.shape[1] - 1 - flags[:, ::-1].argmax(axis=1), -1)
+    return (flags * np.arange(1, flags.shape[1] + 1, dtype=np.int16)).max(axis=1, initial=0).astype(np.intp) - 1

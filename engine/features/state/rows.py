@@ -98,7 +98,8 @@ def highest_by(groups: Places, values: NDArray[Any], size: int, otherwise: float
 
 
 def as_dates(texts: Texts) -> Dates:
-    return texts.astype("datetime64[D]")
+    places, distinct = pd.factorize(texts)
+    return np.append(distinct.astype("datetime64[D]"), NO_DATE)[places]
 
 
 def as_texts(dates: Dates) -> Texts:

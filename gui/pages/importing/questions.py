@@ -146,6 +146,9 @@ class _Matches(TickedRows):
         super().__init__([_("In the list"), _("May be")], list(enumerate(matches)))
         self.ticked = {at for at, match in enumerate(matches) if match.same}
 
+    def key(self, row: tuple[int, NameMatch]) -> int:
+        return row[0]
+
     def text(self, row: tuple[int, NameMatch], column: int) -> str:
         return text_of(row[1].known if column else row[1].row)
 
