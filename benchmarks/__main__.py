@@ -15,6 +15,8 @@ NAMES = (
     "window",
     "pages",
     "desk",
+    "features",
+    "desktop",
     "verbs",
     "training",
     "genetic",

@@ -5,7 +5,8 @@ import statistics
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from benchmarks.pages import SCHOOL_DAYS, THIS_YEAR, invented_schools
+from benchmarks.lists import SCHOOL_DAYS
+from benchmarks.pages import THIS_YEAR, invented_schools
 from benchmarks.timing import Comparison
 from benchmarks.window import waited
 from engine.school.school import School

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtWidgets import QTabWidget
 
+from benchmarks.lists import SCHOOL_DAYS
 from benchmarks.timing import Comparison
 from benchmarks.window import PASSPHRASE, waited, windows
 from engine.cli.invented import SCALE, Students
@@ -22,7 +23,6 @@ from gui.window import Window
 from gui.workbench import PAGES
 
 LAST_YEAR, THIS_YEAR = Term(2025, 1), Term(2026, 1)
-SCHOOL_DAYS = np.busday_offset("2026-09-01", np.arange(190))
 
 
 def invented_schools() -> Iterator[tuple[int, Window, School]]:

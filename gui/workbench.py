@@ -132,7 +132,8 @@ class Workbench(QWidget):
             entry.setCheckable(True)
             if not self.session.may(RIGHTS.get(name, Right.READ)):
                 entry.hide()
-            entry.setShortcut(QKeySequence(f"Ctrl+{number}"))
+            # A button's own shortcut would first show it pressed for a tenth of a second.
+            QShortcut(QKeySequence(f"Ctrl+{number}"), entry, entry.click)
             # Roomy where the screen allows it.
             entry.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.MinimumExpanding)
             entry.setMaximumHeight(theme.scaled(ENTRY_HEIGHT))

@@ -1,6 +1,7 @@
 """What quotes a student's questionnaire answers, which only counsellors read."""
 
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import TypeVar
 
 from msgspec.structs import replace
@@ -23,6 +24,7 @@ _NOTES_ON_ANSWERS = ("strain_", "unusual_habits", "unusual_answers", "unusual_sa
 FIGURES = ("average", "attendance", "incidents", "courses_failed")
 
 
+@lru_cache(maxsize=4096)
 def is_answer(key: str) -> bool:
     return key.startswith((ANSWER, _DOMAIN)) or key in _HABITS
 

@@ -1,6 +1,8 @@
 """One student's facts as plain data, for their page and their reports."""
 
 import datetime
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import compress
 from typing import Literal, NamedTuple
 
 import msgspec
@@ -61,10 +63,29 @@ class DatedScore(NamedTuple):
     model: str
 
 
+class PackedDays(Mapping[datetime.date, DayPresence]):
+    """A byte a day, where a dict would take half a gigabyte for a large school's year."""
+
+    def __init__(self, places: Mapping[datetime.date, int], signs: bytes, names: Sequence[DayPresence]) -> None:
+        """`places` are the dates in order, with their places among `signs`. A sign of 0 is no record."""
+        self._places, self._signs, self._names = places, signs, names
+
+    def __getitem__(self, day: datetime.date) -> DayPresence:
+        if not (sign := self._signs[self._places[day]]):
+            raise KeyError(day)
+        return self._names[sign]
+
+    def __iter__(self) -> Iterator[datetime.date]:
+        return compress(self._places, self._signs)
+
+    def __len__(self) -> int:
+        return len(self._signs) - self._signs.count(0)
+
+
 class StudentFacts(msgspec.Struct, frozen=True):
     """One school year's facts, and the scores of every year up to it. Each list has the oldest first."""
 
-    days: dict[datetime.date, DayPresence] = {}
+    days: Mapping[datetime.date, DayPresence] = {}
     marks: list[Mark] = []
     lessons: list[LessonsMissed] = []
     counts: list[DaysCounted] = []

@@ -1,7 +1,10 @@
 """A sheet for each group's tutor: who needs help, why, and what to do. It holds no questionnaire answers."""
 
 import datetime
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import groupby
+from operator import itemgetter
 
 from engine.core.case_files import CaseFile
 from engine.core.confidential import case_without_answers
@@ -14,12 +17,14 @@ from engine.reports.record_parts import family_phones, records_until
 from engine.reports.wording import Wording
 
 MOST_STEPS, MOST_PLANS, LONGEST_TEXT = 3, 2, 300
+ROWS_AT_ONCE = 150  # Typst takes a megabyte for each
 
 
 def tutor_sheets_pdf(files: Sequence[CaseFile], wording: Wording, progress: Progress = no_progress) -> bytes:
     """`files` are all the students of the groups. Each group starts a new sheet."""
-    sheets = pdf.render_each(lambda group: _sheet(group, wording), by_group(files), progress)
-    return pdf.joined(list(sheets), new_sheets=True)
+    parts = [part for group in by_group(files) for part in _sheet(group, wording)]
+    render = partial(pdf.render_for, wording.settings, wording.language, "tutor_sheet.typ")
+    return pdf.joined(list(pdf.render_each(render, parts, progress)), new_sheets=True)
 
 
 def by_group(files: Sequence[CaseFile]) -> list[list[CaseFile]]:
@@ -29,7 +34,8 @@ def by_group(files: Sequence[CaseFile]) -> list[list[CaseFile]]:
     return list(groups.values())
 
 
-def _sheet(files: Sequence[CaseFile], wording: Wording) -> bytes:
+def _sheet(files: Sequence[CaseFile], wording: Wording) -> Iterator[dict[str, object]]:
+    """In one part, unless the group is a whole faculty."""
     _, first = wording.language.text, files[0].case
     cases = [(case_without_answers(file.case), file) for file in files]
     cases.sort(key=lambda pair: (-(pair[0].result.score or 0), natural_order(pair[0].name)))
@@ -41,21 +47,23 @@ def _sheet(files: Sequence[CaseFile], wording: Wording) -> bytes:
     footer = _("Confidential, for school staff. This is a prompt to offer help, not a verdict: a person decides.")
     students = wording.language.plural("{count} student", "{count} students", len(files))
     dated = records_until(files, wording) or wording.language.date(datetime.date.today())
-    data = {
+    shared = {
         "title": _("Tutor's sheet"),
         "footer": f"{footer} {_('Every student here is invented.')}" if wording.settings.invented else footer,
         "group": _("Group {group}", group=shortened(first.group, 60)) if first.group else _("No group"),
         "about": " · ".join(filter(None, [students, wording.term(first.term), dated])),
         "headers": [_("Student"), _("Why"), _("What to do")],
-        "lists": [
-            {"title": f"{title} ({len(pairs)})", "rows": [_row(*pair, wording) for pair in pairs]}
-            for title, pairs in lists.items()
-            if pairs
-        ],
         "nobody": "" if high or watched or unknown else _("The records show nobody in this group who needs help now."),
-        "unknown": [_("Too little is known: find out why"), ", ".join(sorted(unknown))] if unknown else None,
     }
-    return pdf.render_for(wording.settings, wording.language, "tutor_sheet.typ", data)
+    ending = [_("Too little is known: find out why"), ", ".join(sorted(unknown))] if unknown else None
+    rows = [(f"{title} ({len(pairs)})", _row(*pair, wording)) for title, pairs in lists.items() for pair in pairs]
+    for start in range(0, len(rows) or 1, ROWS_AT_ONCE):
+        by_title = groupby(rows[start : start + ROWS_AT_ONCE], itemgetter(0))
+        yield {
+            **shared,
+            "lists": [{"title": title, "rows": [row for _title, row in own]} for title, own in by_title],
+            "unknown": ending if start + ROWS_AT_ONCE >= len(rows) else None,
+        }
 
 
 def _why(case: Case, wording: Wording) -> list[str]:

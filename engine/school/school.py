@@ -144,9 +144,11 @@ class School:
             ]:
                 from engine.school.reassessing import Reassessment, check_marks_fit
 
-                if settings.scale and settings.scale != self.settings.scale:
+                # Earlier months' scores rest on the scale, but on no flag or cut-off of the classes.
+                new_scale = settings.scale != self.settings.scale
+                if settings.scale and new_scale:
                     check_marks_fit(db, settings.scale)
-                Reassessment(db, settings, progress).of_everyone(outdated[0])
+                Reassessment(db, settings, progress).of_everyone(outdated[0], lambda _moment: new_scale)
         self.settings = settings
         return Changed(everything=True)
 

@@ -29,6 +29,7 @@ from engine.core.student_facts import (
     LessonsMissed,
     Mark,
     MarkVerdict,
+    PackedDays,
     StudentFacts,
 )
 from engine.features.state.marks import Marks
@@ -42,9 +43,7 @@ _VERDICTS = cast(list[MarkVerdict | None], [each.name.lower() if each else None 
 def student_facts(facts: Facts, scale: Scale | None, term: Term | None = None) -> list[StudentFacts]:
     """By student number, without scores: the school year of `term` up to it, or else each student's latest year."""
     facts = with_scales(_of_one_year(facts, term), scale)
-    found = [StudentFacts() for _ in range(facts.size)]
-    for student, days in _days(facts):
-        found[student].days.update(days)
+    found = list(map(StudentFacts, _days(facts)))
     for student, mark in _marks(facts, scale):
         found[student].marks.append(mark)
     spans = facts.spans.sort_values(["year", "term", "period", "date", "week"], kind="stable")
@@ -88,8 +87,8 @@ def _of_one_year(facts: Facts, term: Term | None) -> Facts:
     return facts.with_tables({"days": type(days)(days.dates, days.years, days.terms, presence)})
 
 
-def _days(facts: Facts) -> Iterator[tuple[int, dict[Any, DayPresence]]]:
-    """A day of several lessons shows as half a day if some were missed."""
+def _days(facts: Facts) -> Iterator[PackedDays]:
+    """For each student. A day of several lessons shows as half a day if some were missed."""
     presence, dates = facts.days.presence % LOGGED, facts.days.dates
     if len(facts.lessons):
         register = Register.of(facts)
@@ -98,10 +97,8 @@ def _days(facts: Facts) -> Iterator[tuple[int, dict[Any, DayPresence]]]:
         places = np.searchsorted(register.dates, dates)
         by_lessons[:, places] = np.where(presence > 0, presence, by_lessons[:, places])
         presence, dates = by_lessons, register.dates
-    days = dates.tolist()
-    for student in np.flatnonzero(presence.any(axis=1)).tolist():
-        signs = presence[student].tolist()
-        yield student, {day: _PRESENCES[sign] for day, sign in zip(days, signs, strict=True) if sign}
+    days = {day: place for place, day in enumerate(dates.tolist())}
+    return (PackedDays(days, signs.tobytes(), _PRESENCES) for signs in presence.astype(np.uint8, copy=False))
 
 
 def _marks(facts: Facts, scale: Scale | None) -> Iterator[tuple[int, Mark]]:
