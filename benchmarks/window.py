@@ -10,6 +10,7 @@ from pathlib import Path
 
 import shiboken6
 from PySide6.QtCore import Qt, QTimer
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QComboBox, QDialog, QLineEdit, QPushButton, QWidget
 
 from benchmarks.lists import write_two_years
@@ -26,6 +27,7 @@ from gui.window import Window
 
 PASSPHRASE = "invented passphrase"
 CLASS = 30
+TYPING_MILLISECONDS = 1000
 TARGETS = {
     "Passphrase to a filled Students page": "under 1 s",
     **dict.fromkeys(("Sort by name", "Filter by group", "Search", "Open a student"), "under 100 ms at 50,000"),
@@ -88,6 +90,10 @@ def steps(window: Window, folder: Path, size: int) -> Iterator[tuple[str, Callab
     for which, path in (("first", last_year), ("second", this_year)):
         yield f"Drop the {which} year's list, to its preview", lambda path=path: bench.open_page("import", [path])
         yield f"Save and assess the {which} year", lambda: _click(bench.pages["import"], "Import")
+    bench = None
+    window.show_entrance()
+    settle(window)
+    QTest.qWait(TYPING_MILLISECONDS)
     yield "Passphrase to a filled Students page", unlock
     bench = window.stage.content
     session, page = bench.session, bench.pages["students"]

@@ -18,7 +18,7 @@ from engine.core.messages import Cancelled, Progress, RumboError
 T = TypeVar("T")
 LONG_WORK_SECONDS = 1
 SWEEP_MILLISECONDS = 20_000
-CLOSING_MILLISECONDS = 100  # by then, the pages that the work closed are deleted
+CLOSING_MILLISECONDS = 100
 
 
 @dataclass(eq=False)
@@ -107,6 +107,10 @@ class Tasks(QObject):
             task.cancelled = task.outdated = True
         self._loading.clear()
 
+    def give_back_memory(self) -> None:
+        """In a moment, when the pages that have just been closed are deleted."""
+        QTimer.singleShot(CLOSING_MILLISECONDS, self, _give_back)
+
     def finish(self) -> None:
         """Before closing: stops what can be stopped, and lets waiting answers reach the disk."""
         self.forget_loads()
@@ -136,7 +140,7 @@ class Tasks(QObject):
         self._loading = {key: loading for key, loading in self._loading.items() if loading is not task}
         self.waiting_changed.emit()
         if time.monotonic() - task.started > LONG_WORK_SECONDS:
-            QTimer.singleShot(CLOSING_MILLISECONDS, self, _give_back)
+            self.give_back_memory()
         error = future.exception()
         if task.outdated or (isinstance(task.owner, QObject) and not isValid(task.owner)):
             return
@@ -154,7 +158,7 @@ class Tasks(QObject):
 
 
 def _give_back() -> None:
-    """What long work has left: a closed page that held its files, and what glibc keeps of a thread's freed memory."""
+    """A closed page may hold a whole school, and glibc keeps what a thread has freed."""
     gc.collect()
     if sys.platform == "linux":
         ctypes.CDLL(None).malloc_trim(0)

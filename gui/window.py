@@ -94,6 +94,8 @@ class Window(QMainWindow):
     def show_screen(self, screen: QWidget) -> None:
         self.tasks.forget_loads()
         self.toast.hide()
+        if self.school:
+            self.tasks.give_back_memory()
         self._leave_school()
         while cover := self._layers.widget(1):
             self.uncover(cover)

@@ -83,7 +83,7 @@ def test_a_tutor_sees_who_needs_help_why_and_what_to_do():
 
 def test_a_very_large_group_is_set_in_parts_that_hold_everyone_once(monkeypatch):
     monkeypatch.setattr("engine.reports.tutor_sheets.ROWS_AT_ONCE", 2)
-    files = [invented_file(f"Student {letter}") for letter in "VWXYZ"]
+    files = [invented_file(f"Invented {letter}") for letter in "VWXYZ"]
     unknown = CaseFile(Case("7", "Gael Luna", "2B", replace(files[0].case.result, risk="unknown")))
     text = " ".join(page_texts(tutor_sheets_pdf([*files, unknown], WORDING)))
     assert [text.count(file.case.name) for file in (*files, unknown)] == [1] * 6
