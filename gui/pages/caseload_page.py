@@ -57,6 +57,8 @@ class SharedCaseload(QObject):
 
     def _outdate(self, changed: Changed) -> None:
         self._unread = Changed(self._unread.students | changed.students, self._unread.everything or changed.everything)
+        if changed.everything:
+            self._caseload = None
 
 
 class KeptChoice(Choice):
@@ -83,11 +85,14 @@ class CaseloadPage(TermPage):
         self.caseload = self._nobody_yet()
         self.loaded = False
 
+    def outdate(self, changed: Changed = EVERYTHING) -> None:
+        if self.caseload.term != self.session.term:
+            self._empty()  # also out of view, where a large school would otherwise be in memory twice
+        super().outdate(changed)
+
     def refresh(self) -> None:
         if self.caseload.term != self.session.term or not self.loaded:
-            # Another term's rows must not be opened or printed meanwhile.
-            self.caseload, self.loaded = self._nobody_yet(), False
-            self.show_caseload()
+            self._empty()  # another term's rows must not be opened or printed meanwhile
         self._shared.want(self)
 
     def present(self, subject: Any) -> None:
@@ -105,6 +110,11 @@ class CaseloadPage(TermPage):
 
     def take(self, caseload: Caseload) -> None:
         self.caseload, self.loaded = caseload, True
+        self.note_changes()
+        self.show_caseload()
+
+    def _empty(self) -> None:
+        self.caseload, self.loaded = self._nobody_yet(), False
         self.note_changes()
         self.show_caseload()
 
