@@ -4,6 +4,7 @@ A step is over when the program stops using the processor.
 """
 
 import os
+import statistics
 import subprocess
 import tempfile
 import time
@@ -16,7 +17,7 @@ from benchmarks.timing import RUMBO, SIZES, Comparison
 from benchmarks.window import PASSPHRASE
 
 POLL_SECONDS, BUSY_SHARE, QUIET_SECONDS = 0.01, 0.3, 0.3
-READING_SECONDS = 1.5  # a person's pause between two steps
+PAUSES = (1.5, 1.8, 2.1)  # between steps, for each run: no timer of the window's then falls into one step each time
 # What is typed or pressed beforehand, and the key that is timed.
 STEPS = {
     "Passphrase to a filled Students page": (["type", PASSPHRASE], "Return"),
@@ -42,19 +43,23 @@ def measure() -> Iterator[Comparison]:
         with tempfile.TemporaryDirectory() as home:
             school = invent_school(Path(home, "workspace"), size)
             day, imports = write_day(school, Path(home)), len(school.batches())
-            for work, seconds in _timings(home, day):
-                yield Comparison(f"{work}, {size:,} students", seconds)
-            if len(school.batches()) == imports:
-                raise SystemExit("The keys did not reach their places, so these times mean nothing")
+            runs = []
+            for pause in PAUSES:
+                runs.append(dict(_timings(home, day, pause)))
+                if len(school.batches()) == imports:
+                    raise SystemExit("The keys did not reach their places, so these times mean nothing")
+                school.undo(school.batches()[0].id)
+            for work in STEPS:
+                yield Comparison(f"{work}, {size:,} students", statistics.median(run[work] for run in runs))
 
 
-def _timings(home: str, day: Path) -> Iterator[tuple[str, float]]:
+def _timings(home: str, day: Path, pause: float) -> Iterator[tuple[str, float]]:
     places = dict.fromkeys(("RUMBO_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"), home)
     with subprocess.Popen(RUMBO, env={**os.environ, **places, "QT_QPA_PLATFORM": "xcb"}) as program:
         try:
             window = _xdotool("search", "--sync", "--onlyvisible", "--pid", str(program.pid)).split()[0]
             for work, (beforehand, key) in STEPS.items():
-                time.sleep(READING_SECONDS)
+                time.sleep(pause)
                 if beforehand:
                     _xdotool(*(word.format(day=day, window=window) for word in beforehand))
                 _until_quiet(program.pid)

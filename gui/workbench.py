@@ -38,7 +38,9 @@ PRELOADED = (
     "gui.widgets.preview",
     "engine.reports.student_report",
     "engine.reports.overview_charts",
-    "engine.school.rosters",
+    "engine.school.student_years",
+    "engine.school.weeks",
+    "matplotlib.backends.backend_agg",
     "gui.pages.models.outcome",
 )
 PAGES: dict[str, Callable[[Session], Page]] = {

@@ -229,7 +229,7 @@ class School:
 
     @needs(Right.MANAGE)
     def weeks(self, term: Term, group: str | None = None) -> list[SchoolWeek]:
-        from engine.school.student_years import weeks
+        from engine.school.weeks import weeks
 
         with self.workspace.reading() as db:
             return weeks(db, self.settings, term, group)

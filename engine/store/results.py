@@ -3,7 +3,7 @@
 import datetime
 import zlib
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from itertools import groupby
+from itertools import chain, groupby
 
 import msgspec
 
@@ -97,7 +97,12 @@ def _column(db: Database, name: str, term: Term, buckets: Collection[int] | None
 
 
 def _stored_rows(db: Database, term: Term, buckets: Collection[int] | None) -> list[Row]:
-    return [row for content in stored_rows(db, term, buckets).values() for row in unpacked_rows(content)]
+    return list(each_row(db, term, buckets))
+
+
+def each_row(db: Database, term: Term, buckets: Collection[int] | None = None) -> Iterator[Row]:
+    """As the model gave them, in order of student, with only a bucket in memory at a time."""
+    return chain.from_iterable(map(unpacked_rows, stored_rows(db, term, buckets).values()))
 
 
 def stored_rows(db: Database, term: Term, buckets: Collection[int] | None = None) -> Stored:
@@ -139,7 +144,7 @@ def count(db: Database, term: Term) -> int:
 
 
 def students(db: Database, term: Term) -> list[int]:
-    return [row.student for row in _stored_rows(db, term, None)]
+    return [row.student for row in each_row(db, term)]
 
 
 def model_rows(db: Database, term: Term, only: Collection[int] | None = None) -> list[Row]:
@@ -147,8 +152,7 @@ def model_rows(db: Database, term: Term, only: Collection[int] | None = None) ->
     if only is None:
         return _stored_rows(db, term, None)
     wanted = set(only)
-    packed = stored_rows(db, term, by_bucket(wanted)).values()
-    return [row for content in packed for row in unpacked_rows(content) if row.student in wanted]
+    return [row for row in each_row(db, term, by_bucket(wanted)) if row.student in wanted]
 
 
 def rows(db: Database, term: Term, only: Collection[int] | None = None) -> list[Row]:
