@@ -12,6 +12,7 @@ from engine.core.fields import OWN, is_identity, is_protected
 from engine.core.messages import Progress, RumboError
 from engine.core.scales import Scale
 from engine.core.spellings import spelling
+from engine.features.state.covering import coverage_of
 from engine.features.state.states import own_terms, term_states
 from engine.importing.findings import Column
 from engine.importing.reading import Choices, Reading, read_files
@@ -40,7 +41,8 @@ def read_outcomes(arguments: Namespace, pinned: dict[str, str], progress: Progre
     outcome, facts = key_of(reading, arguments.outcome), reading.facts
     left = left_from_column(own_column(reading, outcome, arguments.scale), arguments.outcome, arguments.left)
     facts = replace(facts, values=facts.values.without([outcome]))
-    past = PastYears([facts], arguments.scale, term_states(facts, arguments.scale), left)
+    coverage = coverage_of(facts)
+    past = PastYears([facts], coverage, arguments.scale, term_states(facts, arguments.scale, coverage=coverage), left)
     ignore, keep = ({key_of(reading, name) for name in names} for names in (arguments.ignore, arguments.keep))
     return LabelledFile(reading, past, outcome, ignore, keep)
 

@@ -141,6 +141,14 @@ def dates_in(frame: pd.DataFrame, column: str = "date") -> Dates:
     return frame[column].to_numpy().astype("datetime64[D]")
 
 
+def with_missed_and_held(spans: pd.DataFrame) -> pd.DataFrame:
+    """Either is worked out where a school gave the other and the days attended."""
+    return spans.assign(
+        missed=spans["missed"].fillna(spans["held"] - spans["attended"]),
+        held=spans["held"].fillna(spans["missed"] + spans["attended"]),
+    )
+
+
 def term_keys(year: ArrayLike, term: ArrayLike) -> NDArray[np.int64]:
     """One number for a year and term, in their order."""
     return np.asarray(year, dtype=np.int64) * 100 + np.asarray(term, dtype=np.int64)

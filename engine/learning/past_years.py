@@ -1,9 +1,9 @@
 """Past years as they stood at each point of a term, so that a model learns from what it will later be shown."""
 
 import datetime
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -35,6 +35,7 @@ class Labelled(NamedTuple):
 @dataclass(frozen=True)
 class PastYears:
     runs: Iterable[Facts]  # gone through several times; no student is in two
+    coverage: Coverage
     scale: Scale | None
     whole: Roster  # from `term_states`
     left: Numbers  # for each of its rows
@@ -42,7 +43,8 @@ class PastYears:
     @classmethod
     def as_recorded(cls, runs: Iterable[Facts], scale: Scale | None) -> "PastYears":
         """A year's outcome stands on each of its terms."""
-        whole = _states_of(runs, scale)
+        coverage = coverage_of_all(runs)
+        whole = _states_of(runs, scale, coverage)
         whole = _with_traits(whole, whole)
         outcomes = _last_of_year(whole, whole.texts("outcome"))
         left = left_from_outcomes(Roster(whole.size, {"outcome": outcomes}))
@@ -50,7 +52,7 @@ class PastYears:
         years = np.nan_to_num(whole.numbers("year"))
         if len(ended := years[(outcomes == "stayed") | (outcomes == "graduated")]):
             left[~np.isin(years, ended)] = np.nan
-        return cls(runs, scale, whole, left)
+        return cls(runs, coverage, scale, whole, left)
 
     @cached_property
     def derived(self) -> set[str]:
@@ -93,7 +95,7 @@ class PastYears:
             return None
         # Past years that have only later marks keep their first ones.
         year = moment.term.year
-        marked = [(each.term.year, period) for each in self._coverage.terms for period in each.periods.get("marks", ())]
+        marked = [(each.term.year, period) for each in self.coverage.terms for period in each.periods.get("marks", ())]
         first = min((period for own, period in marked if own < year), default=UNSAID)
         if any(own == year for own, _ in marked) and first > moment.period:
             moment = moment._replace(period=first)
@@ -102,7 +104,8 @@ class PastYears:
 
     def _cut(self, moment: Moment) -> tuple[Roster, NDArray[np.intp]]:
         """The states at that point, and the place of each in `whole`."""
-        roster = _states_of(self.runs, self.scale, lambda facts: each_year_up_to(facts, moment))
+        cut = partial(each_year_up_to, moment=moment)
+        roster = _states_of(map(cut, self.runs), self.scale, coverage_of_all(map(cut, self.runs)))
         rows = pd.Index(_row_keys(self.whole)).get_indexer(_row_keys(roster))
         kept = np.flatnonzero((rows >= 0) & ~(self._left_on[rows] <= self._days(moment, roster)))
         return _with_traits(roster.take(kept), self.whole), rows[kept]
@@ -126,12 +129,8 @@ class PastYears:
         return as_dates(_last_of_year(self.whole, self.whole.texts("left_on")))
 
     @cached_property
-    def _coverage(self) -> Coverage:
-        return coverage_of_all(self.runs)
-
-    @cached_property
     def _moments(self) -> list[Moment]:
-        coverage, calendar = self._coverage, self.scale.calendar if self.scale else None
+        coverage, calendar = self.coverage, self.scale.calendar if self.scale else None
         years = sorted({each.term.year for each in coverage.terms})
         return [moment for year in years for moment in moments(coverage, year, calendar)]
 
@@ -166,13 +165,11 @@ class PastYears:
         return points
 
 
-def _states_of(
-    runs: Iterable[Facts], scale: Scale | None, cut: Callable[[Facts], Facts] = lambda facts: facts
-) -> Roster:
+def _states_of(runs: Iterable[Facts], scale: Scale | None, coverage: Coverage) -> Roster:
     """Students are numbered on from one run to the next."""
-    coverage, states, first = coverage_of_all(map(cut, runs)), [], 0
+    states, first = [], 0
     for facts in runs:
-        found = term_states(cut(facts), scale, coverage=coverage)
+        found = term_states(facts, scale, coverage=coverage)
         states.append(Roster(found.size, found.columns, first + found.student_numbers()))
         first += facts.size
     return joined(states)

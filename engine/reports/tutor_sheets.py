@@ -15,6 +15,7 @@ from engine.core.text import natural_order, shortened
 from engine.reports import pdf
 from engine.reports.record_parts import family_phones, records_until
 from engine.reports.wording import Wording
+from engine.school.causes import raised_flags
 
 MOST_STEPS, MOST_PLANS, LONGEST_TEXT = 3, 2, 300
 ROWS_AT_ONCE = 150  # Typst takes a megabyte for each
@@ -71,12 +72,7 @@ def _why(case: Case, wording: Wording) -> list[str]:
     reasons = {reason.key: wording.reason(reason) for reason in result.reasons}
     if result.change == "worse" and result.change_reason:
         reasons.setdefault(result.change_reason.key, wording.reason(result.change_reason))
-    flagged = {
-        "attendance": result.attendance is not None and result.attendance < rules.attendance,
-        "incidents": (result.incidents or 0) >= rules.incidents,
-        "courses_failed": (result.courses_failed or 0) >= rules.courses_failed,
-    }
-    keys = [key for key, is_up in flagged.items() if is_up and key not in reasons]
+    keys = [key for key in raised_flags(result, rules) if key not in reasons]
     reasons |= zip(keys, wording.flags(result, keys), strict=True)
     if result.failed_subjects:
         reasons["courses_failed"] = wording.failed_subjects(result.failed_subjects).rstrip(".")

@@ -150,7 +150,7 @@ def trial(db: Database, settings: Settings, delivery: Delivery) -> Counter[Risk]
     scale = scale_in(settings, term)
     roster = joined([state_in(held, term, scale, coverage) for held in everyone_in(db, after)])
     named = np.isin(roster.student_numbers(), [merged.get(each, each) for each in new.students.tolist()])
-    staying = np.array([outcome not in LEAVING for outcome in roster.texts("outcome").tolist()], dtype=bool)
+    staying = ~np.isin(roster.texts("outcome"), LEAVING)
     found, risks = assessors(db, term, roster, scale, active_models(db)), Counter[Risk]()
     for rows in np.array_split(np.flatnonzero(named & staying), len(stored)):
         if len(rows):

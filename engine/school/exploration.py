@@ -36,8 +36,7 @@ class Exploration(NamedTuple):
 def explore(school: School, term: Term, group: str | None) -> Exploration:
     members = None if group is None else {row.student for row in school.rows(term) if row.group == group}
     roster = school.models.roster(term, members)
-    outcomes = roster.texts("outcome")
-    roster = roster.take(np.flatnonzero(np.all([outcomes != each for each in LEAVING], axis=0)))
+    roster = roster.take(np.flatnonzero(~np.isin(roster.texts("outcome"), LEAVING)))
     columns = _columns(complete(roster, school.settings.scale))
     numeric = {key: column for key, column in columns.items() if column.dtype != object and is_known(column).any()}
     explored = [key for key, column in numeric.items() if np.nanstd(column) > 0][:MOST_EXPLORED]

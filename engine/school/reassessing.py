@@ -109,7 +109,7 @@ class Reassessment:
         held = facts_in(db, students)
         for term in terms:
             scale, state = scale_in(self._settings, term), self._states[term]
-            roster, earlier = self._states_in(held, term)
+            roster, earlier = self._states_in(_bearing_on(term, held), term)
             results.remove(db, term, students.difference(roster.student_numbers().tolist()))
             if roster.size:
                 found = _assessors_as_before(db, term, roster, scale, state)
@@ -182,8 +182,9 @@ class Reassessment:
         return joined(states), runs
 
     def _states_in(self, held: Held, term: Term) -> tuple[Roster, Roster]:
+        """`held` are only the facts that bear on the term."""
         scale = scale_in(self._settings, term)
-        roster, earlier = state_and_earlier(bearing_on(held.facts, term), scale, term=term, coverage=self._coverage)
+        roster, earlier = state_and_earlier(held.facts, scale, term=term, coverage=self._coverage)
         return keyed(roster, held), Roster(earlier.size, earlier.columns, held.students[earlier.student_numbers()])
 
     def _assessed(self, term: Term, by: Assessors, earlier: Roster, state: TermState) -> Iterator[tuple[Row, Result]]:

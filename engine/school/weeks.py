@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.core.facts import NO_DATE, Dates, Facts, dates_in
+from engine.core.facts import NO_DATE, Dates, Facts, dates_in, with_missed_and_held
 from engine.core.group_names import group_form
 from engine.core.listed import LEAVING, Row, SchoolWeek
 from engine.core.settings import Settings, Term
@@ -70,11 +70,7 @@ def _add_days(sums: Sums, register: Register) -> None:
 
 
 def _add_totals(sums: Sums, own: Facts) -> None:
-    spans = own.spans[(own.spans["date"] - own.spans["start"]).dt.days < 7]
-    spans = spans.assign(
-        missed=spans["missed"].fillna(spans["held"] - spans["attended"]),
-        held=spans["held"].fillna(spans["missed"] + spans["attended"]),
-    )
+    spans = with_missed_and_held(own.spans[(own.spans["date"] - own.spans["start"]).dt.days < 7])
     for week, totals in spans.groupby(_weeks_of(dates_in(spans, "start"))):
         rated = totals.dropna(subset=["missed", "held"])
         sums[int(week)] += rated["missed"].sum(), rated["held"].sum(), totals["student"][totals["missed"] > 0].nunique()

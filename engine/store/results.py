@@ -45,7 +45,7 @@ def save(db: Database, term: Term, assessed: Iterable[tuple[Row, Result]]) -> No
     Once an outcome is known, a new model may have learned from it, so whether it was foreseen no longer changes.
     """
     for bucket, items in groupby(assessed, lambda item: item[0].student // BUCKET):
-        before = {row.student: row for row in _stored_rows(db, term, [bucket])}
+        before = {row.student: row for row in each_row(db, term, [bucket])}
         ended = {row.student for row in _rows_of_year_end(db, term, bucket) if row.outcome}
         listed, whole = {}, {}
         for row, result in items:
@@ -56,10 +56,10 @@ def save(db: Database, term: Term, assessed: Iterable[tuple[Row, Result]]) -> No
         _write(db, term, bucket, before | listed, others | whole)
 
 
-def _rows_of_year_end(db: Database, term: Term, bucket: int) -> list[Row]:
+def _rows_of_year_end(db: Database, term: Term, bucket: int) -> Iterable[Row]:
     query = "SELECT max(term) FROM term_results WHERE year = ? AND term > ?"
     (last,) = db.execute(query, term).fetchone()
-    return [] if last is None else _stored_rows(db, Term(term.year, last), [bucket])
+    return [] if last is None else each_row(db, Term(term.year, last), [bucket])
 
 
 def _write(db: Database, term: Term, bucket: int, listed: Mapping[int, Row], whole: Mapping[int, object]) -> None:
@@ -72,7 +72,7 @@ def _write(db: Database, term: Term, bucket: int, listed: Mapping[int, Row], who
 
 def remove(db: Database, term: Term, students: Iterable[int]) -> None:
     for bucket, gone in by_bucket(students).items():
-        before = _stored_rows(db, term, [bucket])
+        before = list(each_row(db, term, [bucket]))
         kept = {row.student: row for row in before if row.student not in gone}
         if len(kept) < len(before):
             whole = _raw(stored(db, term, [bucket]))
@@ -94,10 +94,6 @@ def _column(db: Database, name: str, term: Term, buckets: Collection[int] | None
     where, named = among("bucket", buckets)
     query = f"SELECT bucket, {name} FROM term_results WHERE year = ? AND term = ? AND {where} ORDER BY bucket"
     return dict(db.execute(query, (*term, *named)))
-
-
-def _stored_rows(db: Database, term: Term, buckets: Collection[int] | None) -> list[Row]:
-    return list(each_row(db, term, buckets))
 
 
 def each_row(db: Database, term: Term, buckets: Collection[int] | None = None) -> Iterator[Row]:
@@ -150,7 +146,7 @@ def students(db: Database, term: Term) -> list[int]:
 def model_rows(db: Database, term: Term, only: Collection[int] | None = None) -> list[Row]:
     """In order of student, as the model gave them."""
     if only is None:
-        return _stored_rows(db, term, None)
+        return list(each_row(db, term))
     wanted = set(only)
     return [row for row in each_row(db, term, by_bucket(wanted)) if row.student in wanted]
 

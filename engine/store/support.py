@@ -8,21 +8,17 @@ import msgspec
 from engine.core.fields import ANSWER
 from engine.core.results import Plan, StaffNote
 from engine.core.settings import Term
-from engine.store.buckets import CHOSEN, chosen
+from engine.store.buckets import CHOSEN, among, chosen
 from engine.store.workspace import Database
 
 _encode, _replace = msgspec.json.encode, msgspec.structs.replace
 _decode_note, _decode_plan = msgspec.json.Decoder(StaffNote).decode, msgspec.json.Decoder(Plan).decode
 
 
-def _whose(students: Collection[int] | None) -> tuple[str, tuple[str, ...]]:
-    return ("", ()) if students is None else (f"WHERE student IN {CHOSEN}", (chosen(students),))
-
-
 def notes(db: Database, students: Collection[int] | None = None) -> list[tuple[int, Term, StaffNote]]:
     """The newest first."""
-    where, named = _whose(students)
-    query = f"SELECT student, year, term, id, content FROM notes {where} ORDER BY id DESC"
+    where, named = among("student", students)
+    query = f"SELECT student, year, term, id, content FROM notes WHERE {where} ORDER BY id DESC"
     found = [
         (whose, Term(year, number), _replace(_decode_note(content), id=note))
         for whose, year, number, note, content in db.execute(query, named)
@@ -65,8 +61,8 @@ def concerns_heard(db: Database, year: int) -> set[tuple[int, str]]:
 
 def plans(db: Database, students: Collection[int] | None = None) -> list[tuple[int, Term, Plan]]:
     """The newest first."""
-    where, named = _whose(students)
-    query = f"SELECT student, year, term, id, content, closed_by FROM plans {where} ORDER BY id DESC"
+    where, named = among("student", students)
+    query = f"SELECT student, year, term, id, content, closed_by FROM plans WHERE {where} ORDER BY id DESC"
     found = []
     for whose, year, number, plan_id, content, closed_by in db.execute(query, named):
         plan = _decode_plan(content)

@@ -42,9 +42,9 @@ class StudentTable(Table):
         self.rows.replace(rows)
         if chosen is not None:
             theirs = (at for at, row in enumerate(rows) if row.student == chosen.student)
-            for at in (at for at in theirs if getattr(rows[at], "key", None) == getattr(chosen, "key", None)):
+            same = (at for at in theirs if getattr(rows[at], "key", None) == getattr(chosen, "key", None))
+            if (at := next(same, None)) is not None:
                 self.selectRow(at)
-                break
         self.share_width()
         self.updateGeometries()
         self.verticalScrollBar().setValue(place)

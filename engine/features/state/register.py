@@ -116,7 +116,7 @@ def _halves(presence: NDArray[np.uint8]) -> Counts:
 
 
 def _sums(cells: Counts | Flags) -> NDArray[np.int32]:
-    """Narrow sums are quicker, and a school year's fit."""
+    """Sums in 16 bits are quicker, and have room for a school year's days."""
     is_short = cells.shape[1] * 2 * MOST_LESSONS < 2**16
     return cells.view(np.uint8).sum(axis=1, dtype=np.uint16 if is_short else np.int32).astype(np.int32)
 

@@ -17,6 +17,7 @@ from engine.core.facts import (
     periods_in,
     term_keys,
     terms_in,
+    with_missed_and_held,
 )
 from engine.core.roster import is_known
 from engine.core.scales import Scale
@@ -47,11 +48,7 @@ def student_facts(facts: Facts, scale: Scale | None, term: Term | None = None) -
     for student, mark in _marks(facts, scale):
         found[student].marks.append(mark)
     spans = facts.spans.sort_values(["year", "term", "period", "date", "week"], kind="stable")
-    missed = spans["missed"].fillna(spans["held"] - spans["attended"])
-    held = spans["held"].fillna(spans["missed"] + spans["attended"])
-    columns = _lists(
-        spans.assign(missed=missed, held=held), "subject", "of_lessons", "week", "missed", "held", "percent"
-    )
+    columns = _lists(with_missed_and_held(spans), "subject", "of_lessons", "week", "missed", "held", "percent")
     dates = dates_in(spans, "start").tolist(), dates_in(spans).tolist()
     for (student, when, period), start, end, subject, of_lessons, week, missed, held, percent in zip(
         _whose(spans), *dates, *columns, strict=True
